@@ -1,0 +1,1 @@
+"""Chips: agents ask, people decide."""

@@ -1,0 +1,1 @@
+"""Events, records and the rules between them. No I/O and no clock."""

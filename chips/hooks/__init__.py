@@ -1,0 +1,1 @@
+"""Harness adapters. Standard library only, because every tool call pays for each import."""

@@ -1,0 +1,1 @@
+"""The tail, its fan-out, waits and expiry. Trio only."""
