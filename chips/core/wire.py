@@ -1,0 +1,82 @@
+"""Exact JSON: decimals, huge integers, NULs, lone surrogates and key order all survive."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+import simplejson
+
+from chips.core.refusals import InvalidFrame, TooLarge
+
+MAX_BODY_BYTES = 8 * 1024 * 1024
+MAX_DEPTH = 100
+
+
+def timestamp(moment: datetime) -> str:
+    """A UTC time as it is written everywhere."""
+    return moment.isoformat(timespec="milliseconds")[:23] + "Z"
+
+
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # Readers disagree on which copy counts, so a card could show one and a harness run the other.
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ValueError("an object gives the same key twice")
+    return fields
+
+
+# The output is ASCII, which PostgreSQL's `text` stores whatever the strings hold.
+_encoder = simplejson.JSONEncoder(separators=(",", ":"), namedtuple_as_object=False)
+_decoder = simplejson.JSONDecoder(parse_float=Decimal)
+_wary_decoder = simplejson.JSONDecoder(parse_float=Decimal, object_pairs_hook=_refuse_repeated_keys)
+
+
+def dumps(value: Any) -> str:
+    return _encoder.encode(value)
+
+
+def loads(text: bytes | str) -> Any:
+    """Read JSON that Chips wrote."""
+    return _decoder.decode(text.decode() if isinstance(text, bytes) else text)
+
+
+def read_body(body: bytes) -> Any:
+    """Read JSON that a caller sent, or refuse it."""
+    too_deep = f"The body nests more than {MAX_DEPTH} deep."
+    try:
+        value = _wary_decoder.decode(body.decode("utf-8-sig"))
+    except RecursionError:
+        raise TooLarge(too_deep) from None
+    except ArithmeticError:
+        raise InvalidFrame("The body holds a number whose exponent is out of range.") from None
+    except ValueError as error:
+        cause = str(error) if body.strip() else "it is empty"
+        raise InvalidFrame(f"The body is not JSON: {cause}.") from None
+    if body.count(b"[") + body.count(b"{") > MAX_DEPTH and _depth(value) > MAX_DEPTH:
+        raise TooLarge(too_deep)
+    return value
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [item for item in level if isinstance(item, dict | list)]:
+        depth += 1
+        level = [c for item in level for c in (item.values() if isinstance(item, dict) else item)]
+    return depth
+
+
+def abridge(fields: dict[str, Any]) -> dict[str, Any]:
+    """A short form of a large object, for lists. It says that it is one."""
+    return {name: _cut(value, 30) for name, value in fields.items()} | {"truncated": True}
+
+
+def _cut(value: Any, items: int) -> Any:
+    # Each level keeps fewer items than the one above, which bounds the whole.
+    if isinstance(value, str):
+        return value if len(value) <= 300 else value[:300] + "…"
+    if isinstance(value, list | tuple):
+        return [_cut(item, items // 4) for item in value[:items]]
+    if isinstance(value, dict):
+        kept = zip(range(items), value.items(), strict=False)
+        return {name[:300]: _cut(item, items // 4) for _, (name, item) in kept}
+    return value
