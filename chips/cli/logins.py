@@ -1,0 +1,81 @@
+"""This terminal's device keys, under CHIPS_HOME. The first login is the one in use."""
+
+import base64
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from attrs import asdict, field, frozen
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from chips.cli.output import Failure
+from chips.hooks.home import chips_home
+
+
+@frozen
+class Login:
+    """A server, and the device that this terminal is to it."""
+
+    url: str
+    device_id: str
+    private_key: str = field(repr=False)
+    certfile: str | None = None  # Trusted beside the machine's own authorities.
+
+    @property
+    def key(self) -> Ed25519PrivateKey:
+        return Ed25519PrivateKey.from_private_bytes(base64.b64decode(self.private_key))
+
+
+def home() -> Path:
+    return Path(chips_home()).absolute()
+
+
+def private_half(key: Ed25519PrivateKey) -> str:
+    return base64.b64encode(key.private_bytes_raw()).decode()
+
+
+def public_half(key: Ed25519PrivateKey) -> str:
+    return base64.b64encode(key.public_key().public_bytes_raw()).decode()
+
+
+def saved_logins() -> list[Login]:
+    path = home() / "logins.json"
+    try:
+        return [Login(**fields) for fields in json.loads(path.read_bytes())]
+    except FileNotFoundError:
+        return []
+    except (ValueError, TypeError) as error:
+        raise Failure(f"{path} is damaged ({error}). Delete it, then pair again.") from None
+
+
+def use_login(login: Login) -> None:
+    """Make `login` the one in use. The others are kept: a lost key can lock its person out."""
+    others = [other for other in saved_logins() if other.device_id != login.device_id]
+    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    with private_file(home() / "logins.json") as file:
+        file.write(json.dumps([asdict(each) for each in (login, *others)], indent=2).encode())
+
+
+@contextmanager
+def private_file(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file that only this user can read. It appears whole and durable, or not at all."""
+    if not path.parent.is_dir():
+        raise Failure(f"There is no directory {path.parent}.")
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".chips-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    directory = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(directory)
+    finally:
+        os.close(directory)
