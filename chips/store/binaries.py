@@ -1,0 +1,114 @@
+"""Finds PostgreSQL's programs: the machine's own, else conda-forge's."""
+
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+OLDEST_MAJOR = 14
+DOWNLOADED_MAJOR = 18
+
+# Where Debian, Red Hat, Homebrew and Postgres.app keep programs that are not on the PATH.
+PLACES = (
+    "usr/lib/postgresql/*/bin",
+    "usr/pgsql-*/bin",
+    "opt/homebrew/opt/postgresql*/bin",
+    "usr/local/opt/postgresql*/bin",
+    "Applications/Postgres.app/Contents/Versions/*/bin",
+)
+
+
+class NoCluster(Exception):
+    """The private PostgreSQL cannot run. The message is one line for the operator."""
+
+
+def find_binaries(major: int | None, user: int | None, progress: Callable[[str], None]) -> Path:
+    """A `bin` directory that `user` can run: of version `major`, or else the newest here."""
+    found = {_major_of(place, user): place for place in dict.fromkeys(_installed())}
+    wanted = major or max((each for each in found if each >= OLDEST_MAJOR), default=None)
+    if wanted in found:
+        return found[wanted]
+    return _download(major or DOWNLOADED_MAJOR, progress)
+
+
+def _installed() -> Iterator[Path]:
+    """Of two with one version, the later is preferred."""
+    yield from (marker.parent / "bin" for marker in _downloads().glob("*/complete"))
+    for pattern in PLACES:
+        yield from Path("/").glob(pattern)
+    if on_path := shutil.which("initdb"):
+        yield Path(on_path).resolve().parent
+
+
+def _major_of(place: Path, user: int | None) -> int:
+    """0 if these programs are incomplete or do not run."""
+    try:
+        version = subprocess.check_output(
+            [place / "postgres", "--version"], text=True, user=user, stderr=subprocess.DEVNULL
+        )
+    except (OSError, subprocess.CalledProcessError):
+        return 0
+    number = re.search(r"\d+", version)
+    return int(number[0]) if number and (place / "initdb").exists() else 0
+
+
+def _downloads() -> Path:
+    import platformdirs
+
+    # Root's PostgreSQL runs as another user, who cannot enter root's home.
+    cache = platformdirs.user_cache_path("chips") if os.geteuid() else Path("/var/cache/chips")
+    return cache / "postgresql"
+
+
+def _download(major: int, progress: Callable[[str], None]) -> Path:
+    prefix = _downloads() / str(major)
+    progress(f"Downloading PostgreSQL {major} from conda-forge into {prefix}, once.")
+    # In its own process, which keeps asyncio, rattler's threads and the umask out of the server.
+    download = subprocess.run(
+        [sys.executable, "-P", "-m", __name__, prefix],
+        stdout=subprocess.PIPE,
+        text=True,
+        umask=0o22,
+    )
+    if download.returncode:
+        raise NoCluster(
+            f"PostgreSQL {major} could not be downloaded ({' '.join(download.stdout.split())})."
+            " Install it with your package manager, or give --database-url."
+        )
+    return prefix / "bin"
+
+
+async def _install(prefix: Path) -> None:
+    import rattler
+
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with (prefix.parent / "download.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if (prefix / "complete").exists():
+            return
+        packages = prefix.parent / "packages"
+        for unfinished in (prefix, packages):
+            shutil.rmtree(unfinished, ignore_errors=True)
+        records = await rattler.solve(
+            ["conda-forge"],
+            [f"postgresql {prefix.name}.*"],
+            gateway=rattler.Gateway(cache_dir=packages, show_progress=True),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_dir=packages, execute_link_scripts=False)
+        shutil.rmtree(packages)
+        (prefix / "complete").touch()
+
+
+if __name__ == "__main__":
+    import asyncio
+
+    try:
+        asyncio.run(_install(Path(sys.argv[1])))
+    except (Exception, KeyboardInterrupt) as error:  # Rattler's errors share no other base.
+        print(error)
+        sys.exit(1)
