@@ -1,0 +1,216 @@
+"""Whether a rule fits a step. Allowing needs certainty; denying and asking look through disguises."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import Any
+
+from chips.core.actions import Rule, When
+from chips.core.policy.steps import SHELL, Call, Reading, Step
+from chips.core.policy.words import SPLIT, is_literal, may_be, may_hide_option, program_name
+
+_ANYTHING = When()
+_SAME_OPTION = {"--force": "-f", "--recursive": "-r", "-R": "-r"}
+
+
+class Fit(IntEnum):
+    NO = 0
+    MAYBE = 1  # it depends on something that only the shell will know
+    YES = 2
+
+
+@lru_cache(maxsize=4096)
+def words_of(prefix: str) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(prefix)) if len(prefix) <= 1000 else ()
+    except ValueError:
+        return ()
+
+
+def fits_kind(rule: Rule, kind: str) -> bool:
+    match = SHELL if rule.match == "Bash" else rule.match
+    if rule.decision == "allow":
+        return fnmatchcase(kind, match)
+    return fnmatchcase(kind.lower(), match.lower())
+
+
+def fault_in(rule: Rule) -> str | None:
+    """Why a rule could never work as meant, or None."""
+    when = rule.when or _ANYTHING
+    if not rule.match.strip():
+        return "`match` is empty: give a kind, or * for every kind."
+    if (when.starts_with is not None or when.command is not None) and not fits_kind(rule, SHELL):
+        return f"`starts_with` and `command` fit only shell commands, so `match` must fit {SHELL}."
+    if when.starts_with == () or when.risk == ():
+        return "An empty list in `when` fits nothing: fill it, or leave it out."
+    if when.command is not None and not when.command.strip():
+        return "`command` is empty."
+    for prefix in when.starts_with or ():
+        words = words_of(prefix)
+        if not words:
+            return "A prefix in `starts_with` is empty, over 1,000 characters or has an open quote."
+        if prefix.rstrip().endswith((" *", ":*")) or words == ("*",):
+            return f"A prefix is whole words, not a glob: write {prefix!r} without the *."
+        if {"&&", "||", "|", ";", "&", ">", ">>"} & set(prefix.split()):
+            return f"Each part of a command is judged alone, so {prefix!r} must be one command."
+    return None
+
+
+def catches(rule: Rule, reading: Reading, step: Step) -> Fit:
+    """How surely a deny or ask rule applies."""
+    when = rule.when or _ANYTHING
+    if not _conditions_hold(when, reading, step):
+        return Fit.NO
+    fit = Fit.YES
+    if when.command is not None and not _is_whole_command(when, reading):
+        fit = _runs(step.call, words_of(when.command), exactly=True)
+    if when.starts_with is not None:
+        fits = (_runs(step.call, words_of(prefix)) for prefix in when.starts_with)
+        fit = min(fit, max(fits, default=Fit.NO))
+    return fit
+
+
+def covers(rule: Rule, reading: Reading, step: Step) -> bool:
+    """Whether an allow rule fits, and names everything about the step that matters."""
+    when = rule.when or _ANYTHING
+    if not _conditions_hold(when, reading, step):
+        return False
+    exact = when.input is not None or when.command is not None
+    if when.command is not None and not (
+        _is_whole_command(when, reading) or _is_this_part(when.command, step)
+    ):
+        return False
+    ends = [0] if when.starts_with is None else list(_prefix_ends(when.starts_with, step.call))
+    if not ends:
+        return False
+    end = max(ends)
+    named = set(when.risk or ())
+    for mark in step.marks:
+        if exact or (mark.at is not None and mark.at < end):
+            named.update([mark.risk] if mark.risk else [])
+        elif mark.risk not in (when.risk or ()):
+            return False
+    action = reading.action
+    return (
+        named.issuperset(reading.risk)
+        and (not action.external or when.external is True)
+        and (not action.irreversible or when.irreversible is True)
+        and (action.money_usd is None or when.money_usd_over is not None)
+    )
+
+
+def _conditions_hold(when: When, reading: Reading, step: Step) -> bool:
+    if when is _ANYTHING:
+        return True
+    action = reading.action
+    if when.risk is not None or when.external is not None or when.irreversible is not None:
+        risks = {*reading.risk, *(mark.risk for mark in step.marks)}
+        if when.risk is not None and risks.isdisjoint(when.risk):
+            return False
+        if when.external not in (None, action.external or "external" in risks):
+            return False
+        if when.irreversible not in (None, action.irreversible or "irreversible" in risks):
+            return False
+    if when.money_usd_over is not None and (
+        action.money_usd is None or action.money_usd <= when.money_usd_over
+    ):
+        return False
+    return when.input is None or _same_json(
+        when.input, {} if action.input is None else action.input
+    )
+
+
+def _same_json(one: Any, other: Any) -> bool:
+    """Equality in which `true` is not 1."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_same_json(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_same_json, one, other))
+    return isinstance(one, bool) == isinstance(other, bool) and bool(one == other)
+
+
+def _is_whole_command(when: When, reading: Reading) -> bool:
+    return when.command is not None and when.command.strip(" \n") == reading.command
+
+
+def _is_this_part(command: str, step: Step) -> bool:
+    call = step.call
+    if call is None or any(mark.risk is None for mark in step.marks):
+        return False
+    # `rm -rf build` is another act after `cd /`.
+    if call.in_context and (step.marks or call.habit is None):
+        return False
+    return call.words == words_of(command) and step.text == command.strip()
+
+
+def _prefix_ends(prefixes: Sequence[str], call: Call | None) -> Iterator[int]:
+    if call is None:
+        return
+    for prefix in map(words_of, prefixes):
+        for start in call.openings:
+            end = start + len(prefix)
+            if end > max(start, call.reach) and call.words[start:end] == prefix:
+                yield end
+
+
+def _runs(call: Call | None, wanted: tuple[str, ...], exactly: bool = False) -> Fit:
+    if call is None or not wanted:
+        return Fit.NO
+    name, fit = program_name(wanted[0]), Fit.NO
+    for program, arguments in call.programs:
+        if program == name:
+            if exactly and _count_operands(arguments) > _count_operands(wanted[1:]):
+                continue
+            fit = max(fit, _has_arguments(arguments, wanted[1:]))
+    if name in call.suspects:
+        arguments = call.words[call.suspects[name] + 1 :]
+        fit = max(fit, min(Fit.MAYBE, _has_arguments(arguments, wanted[1:])))
+    return fit
+
+
+def _count_operands(arguments: Sequence[str]) -> int:
+    return sum(is_literal(word) and not word.startswith("-") for word in arguments)
+
+
+def _has_arguments(arguments: Sequence[str], wanted: Sequence[str]) -> Fit:
+    """The wanted operands must come first among the operands; options may stand anywhere."""
+    operands = [word for word in wanted if not word.startswith("-")]
+    fit = _has_operands(arguments, operands)
+    if fit and len(operands) < len(wanted):
+        given = set(_options_in(arguments))
+        if not all(_has_option(given, option) for option in _options_in(wanted)):
+            return Fit.MAYBE if any(map(may_hide_option, arguments)) else Fit.NO
+    return fit
+
+
+def _has_operands(arguments: Sequence[str], wanted: Sequence[str]) -> Fit:
+    found, fit, after_option = 0, Fit.YES, False
+    for word in arguments:
+        if found == len(wanted):
+            break
+        if SPLIT in word or (not is_literal(word) and may_be(word, wanted[found])):
+            return Fit.MAYBE
+        if word.rstrip("/") == wanted[found].rstrip("/"):
+            found += 1
+        elif not (word.startswith(("-", "+")) or after_option):
+            return Fit.NO
+        after_option = word.startswith("-") and "=" not in word
+    return fit if found == len(wanted) else Fit.NO
+
+
+def _options_in(words: Sequence[str]) -> Iterator[str]:
+    for word in words:
+        if word.startswith("--"):
+            name = word.partition("=")[0]
+            yield _SAME_OPTION.get(name, name)
+        elif word.startswith("-"):
+            yield from (_SAME_OPTION.get(f"-{letter}", f"-{letter}") for letter in set(word[1:]))
+
+
+def _has_option(given: set[str], option: str) -> bool:
+    # Most programs take the start of a long option for the whole.
+    spellings = [option, *(long for long, short in _SAME_OPTION.items() if short == option)]
+    starts = (spelling[:end] for spelling in spellings for end in range(3, len(spelling)))
+    return option in given or not given.isdisjoint(starts)

@@ -1,0 +1,86 @@
+"""Reads an action that is not a shell command: its kind, and the paths in its input."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from chips.core.actions import Action
+from chips.core.policy.guard import Guard, guard_variable
+from chips.core.policy.places import is_inside, locate
+from chips.core.policy.secrets import is_secret
+from chips.core.policy.steps import Mark, Step
+from chips.core.policy.words import ONE, STAR
+
+DIRECTORY_KEYS = ("cwd", "workdir", "directory", "dir_path")
+MAX_PATH = 4096
+
+_READ_VERBS = frozenset({"read", "list", "get", "search", "view", "lookup", "query"})
+_MCP = re.compile(r"mcp[._:]")
+_SEARCHES_FILES = re.compile(r"(?:file|fs)\.search|grep|grep_search|search_file_content")
+_PATH_KEY = re.compile(
+    r"(?:path|file|filename|file_name|dir|directory|folder|glob)s?$"
+    r"|^(?:|source|src|destination|dest|target|to|from|include|cwd)$"
+)
+# What is written into a file, or said, may mention any path without touching it.
+_PROSE_KEY = re.compile(r"(?:content|contents|text|body|description|diff|patch|(?:old|new)_\w+)$")
+_PATCHED_FILE = re.compile(r"\n[ \t]*(?:\*\*\* (?:\w+ File|Move to): |(?:\+\+\+|---) )([^\n\t]+)")
+_HOME_VARIABLE = re.compile(r"^\$(?:HOME\b|\{HOME\})")
+_AS_WORD = str.maketrans({"*": STAR, "?": ONE, "\\": "/"})
+
+
+def read_tool(action: Action, guard: Guard, cwd: str, project: str) -> Step:
+    kind = action.kind.lower()
+    is_read = kind.rpartition(".")[2] in _READ_VERBS and not _MCP.match(kind)
+    searches = bool(_SEARCHES_FILES.fullmatch(kind))
+    directories = {cwd, *(locate(path, cwd) for path in directories_in(action.input))}
+    caught, marks = None, set()
+    for key, text in _strings(action.input):
+        paths = list(_paths_in(key, text, patch="patch" in kind))
+        if not paths and not _PROSE_KEY.search(key) and "patch" not in kind:
+            caught = caught or guard.text(text)
+        for path in paths:
+            if len(path) > MAX_PATH:
+                marks.add(Mark(None, "it names a path too long to check"))
+                continue
+            path = _HOME_VARIABLE.sub("~", path.strip()).translate(_AS_WORD)
+            if path.startswith("$"):
+                caught = caught or guard_variable(path.strip("${").partition("/")[0][:40])
+            for place in (locate(path, directory) for directory in directories):
+                caught = caught or guard.place(place, with_contents=searches or not is_read)
+                if is_secret(place):
+                    marks.add(Mark("credential", "touches a file that holds secrets"))
+                elif searches and not is_inside(place, project):
+                    marks.add(Mark("credential", "searches outside the project, where secrets are"))
+    ordered = tuple(sorted(marks, key=lambda mark: mark.why))
+    return Step(text=action.kind, is_read=is_read, marks=ordered, guard=caught)
+
+
+def directories_in(given: Any) -> list[str]:
+    """The working directories that a tool's own input names."""
+    fields = given if isinstance(given, dict) else {}
+    return [path for key in DIRECTORY_KEYS if isinstance(path := fields.get(key), str)]
+
+
+def _strings(given: Any) -> Iterator[tuple[str, str]]:
+    """Every string in a JSON value, with the key that it stands under."""
+    waiting = [("", given)]
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, str):
+            yield key, value
+        elif isinstance(value, dict):
+            waiting.extend((name[-40:].lower(), item) for name, item in value.items())
+        elif isinstance(value, list | tuple):
+            waiting.extend((key, item) for item in value)
+
+
+def _paths_in(key: str, text: str, patch: bool) -> Iterator[str]:
+    if (patch and "\n" in text) or text.startswith("*** Begin Patch"):
+        yield from (found[1] for found in _PATCHED_FILE.finditer("\n" + text))
+    elif text[:5].lower() == "file:" and not _PROSE_KEY.search(key):
+        yield unquote(text[5 : MAX_PATH + 6].removeprefix("//localhost"))
+    elif _PATH_KEY.search(key) and "\n" not in text:
+        yield text
+    elif text.startswith(("/", "~/")) and len(text) <= MAX_PATH and not _PROSE_KEY.search(key):
+        yield text

@@ -1,0 +1,225 @@
+"""Decides on an action that has been read: rules first, then the level, and the strictest wins."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from attrs import frozen
+
+from chips.core.actions import Decision, Level, Risk, Rule
+from chips.core.policy.matching import Fit, catches, covers, fits_kind
+from chips.core.policy.phrases import describe
+from chips.core.policy.standing import rules_left_by
+from chips.core.policy.steps import SHELL, Reading, Step
+from chips.core.text import one_line
+
+MAX_PARTS = 40
+MAX_PART_TEXT = 200
+
+Source = Literal[
+    "level", "rule", "standing", "guard", "unreadable", "paused", "budget", "needs_person"
+]
+
+
+@frozen(kw_only=True)
+class Situation:
+    level: Level
+    rules: tuple[Rule, ...]
+    standing: tuple[Rule, ...] = ()
+    needs_person: bool = False
+    person_only: bool = False
+    paused: bool = False
+    over_budget: bool = False
+
+
+@frozen
+class Part:
+    """One part of a shell command, for the card to draw."""
+
+    text: str
+    decision: Decision
+    reason: str
+    risk: tuple[Risk, ...]
+
+
+@frozen(kw_only=True)
+class Verdict:
+    decision: Decision
+    source: Source
+    reason: str
+    parts: tuple[Part, ...]
+    risk: tuple[Risk, ...]
+    approvers: tuple[str, ...] | None
+    guarded: bool
+    may_fall_back: bool
+    rules: tuple[Rule, ...]
+
+
+@frozen
+class _Ruling:
+    step: Step
+    decision: Decision
+    source: Source
+    reason: str
+    asking_rules: Sequence[Rule] = ()
+
+    def weight(self) -> tuple[int, bool]:
+        """The heaviest ruling speaks for the whole action."""
+        if self.decision == "allow" and self.source == "level" and self.step.is_read:
+            return -1, False
+        return _LIGHTEST_FIRST.index((self.decision, self.source)), bool(self.step.marks)
+
+
+_LIGHTEST_FIRST = [
+    *(("allow", source) for source in ("rule", "standing", "level")),
+    *(("ask", source) for source in ("level", "unreadable", "rule", "guard")),
+    ("deny", "rule"),
+]
+
+
+def judge(reading: Reading, situation: Situation) -> Verdict:
+    rules = [rule for rule in situation.rules if fits_kind(rule, reading.kind)]
+    standing = [rule for rule in situation.standing if fits_kind(rule, reading.kind)]
+    rulings = [_rule_on(step, reading, situation.level, rules, standing) for step in reading.steps]
+    heaviest = max(rulings, key=_Ruling.weight)
+    decision, source, reason = heaviest.decision, heaviest.source, heaviest.reason
+    if len(rulings) > 1 and decision != "allow":
+        reason = f"`{one_line(heaviest.step.text, 60)}`: {reason}"
+    hold = _hold_on(situation, source)
+    if hold and decision == "allow":
+        decision, (source, reason) = "ask", hold
+
+    guarded = any(step.guard for step in reading.steps)
+    found = [mark.risk for step in reading.steps for mark in step.marks if mark.risk]
+    asking_rules = [rule for ruling in rulings for rule in ruling.asking_rules]
+    # A standing answer is offered only where it would be obeyed.
+    may_stand = not (guarded or asking_rules or situation.person_only or situation.level == 0)
+    return Verdict(
+        decision=decision,
+        source=source,
+        reason=reason,
+        parts=_parts(rulings) if reading.kind == SHELL else (),
+        risk=tuple(dict.fromkeys([*reading.risk, *found])),
+        approvers=_approvers(asking_rules, rules, reading) if decision == "ask" else None,
+        guarded=guarded,
+        may_fall_back=(decision, source, situation.level) == ("ask", "level", 1)
+        and not (hold or found or reading.declared_to_matter),
+        rules=rules_left_by(reading, _held(rulings, situation))
+        if may_stand and decision == "ask"
+        else (),
+    )
+
+
+def _rule_on(
+    step: Step, reading: Reading, level: Level, rules: list[Rule], standing: list[Rule]
+) -> _Ruling:
+    asking: list[tuple[Rule, Fit]] = []
+    for rule in rules:
+        if rule.decision != "allow" and (fit := catches(rule, reading, step)):
+            if rule.decision == "deny" and fit is Fit.YES:
+                return _Ruling(step, "deny", "rule", _by_rule("Denied by the rule", rule))
+            asking.append((rule, fit))
+    asking_rules = [rule for rule, _ in asking]
+    if step.guard:
+        reason = f"Chips guards itself, and this {step.guard}."
+        return _Ruling(step, "ask", "guard", reason, asking_rules)
+    if asking:
+        rule, fit = max(asking, key=lambda caught: caught[1])
+        opening = "Held by the rule" if fit is Fit.YES else "This may fall under the rule"
+        return _Ruling(step, "ask", "rule", _by_rule(opening, rule), asking_rules)
+    if level > 0 and reading.complete:
+        for rule in rules:
+            if rule.decision == "allow" and covers(rule, reading, step):
+                return _Ruling(step, "allow", "rule", _by_rule("Allowed by the rule", rule))
+        for rule in standing:
+            if rule.decision == "allow" and covers(rule, reading, step):
+                reason = _by_rule("Allowed by the standing answer", rule)
+                return _Ruling(step, "allow", "standing", reason)
+    for mark in step.marks:
+        if mark.risk is None:
+            return _Ruling(step, "ask", "unreadable", f"Chips cannot be sure of this: {mark.why}.")
+    return _by_level(step, reading, level)
+
+
+def _by_rule(opening: str, rule: Rule) -> str:
+    ending = f": {one_line(rule.reason, 500)}" if rule.reason else "."
+    return f"{opening} “{describe(rule)}”{ending}"
+
+
+def _by_level(step: Step, reading: Reading, level: Level) -> _Ruling:
+    if level == 0:
+        return _Ruling(step, "ask", "level", "At level 0 everything asks.")
+    if step.marks or reading.declared_to_matter:
+        needed, what = 3, step.marks[0].why if step.marks else _why_it_matters(reading)
+    elif step.is_read:
+        needed, what = 1, "only reads"
+    else:
+        needed, what = 2, "is not known to be a read"
+    if level >= needed:
+        return _Ruling(step, "allow", "level", f"This {what}, and level {level} allows that.")
+    return _Ruling(step, "ask", "level", f"This {what}, so level {level} asks.")
+
+
+def _why_it_matters(reading: Reading) -> str:
+    action = reading.action
+    if action.money_usd is not None:
+        return "spends money"
+    flags = ["external"] * action.external + ["irreversible"] * action.irreversible
+    return "is marked " + ", ".join(dict.fromkeys([*reading.risk, *flags])).replace("_", " ")
+
+
+def _hold_on(situation: Situation, source: Source) -> tuple[Source, str] | None:
+    """What keeps an action from being allowed on the spot, whatever the action is."""
+    if situation.paused:
+        return "paused", "The run is paused, so nothing is allowed on the spot."
+    if situation.over_budget:
+        return "budget", "The harness is past its budget for this month, so everything asks."
+    if situation.person_only:
+        return "needs_person", "Only a person may answer this ask."
+    if situation.needs_person and source == "level":
+        return "needs_person", "The harness asked for a person, and no rule allows this."
+    return None
+
+
+def _held(rulings: list[_Ruling], situation: Situation) -> list[Step]:
+    """The steps that a standing answer has to cover."""
+    held = [
+        ruling.step
+        for ruling in rulings
+        if ruling.decision == "ask"
+        or (situation.needs_person and ruling.source == "level" and not ruling.step.is_read)
+    ]
+    steps = [ruling.step for ruling in rulings]
+    return held or [step for step in steps if not step.is_read] or steps
+
+
+def _approvers(asking: list[Rule], rules: list[Rule], reading: Reading) -> tuple[str, ...] | None:
+    allowing = (
+        rule
+        for rule in rules
+        if rule.approvers and any(catches(rule, reading, step) for step in reading.steps)
+    )
+    return next((rule.approvers for rule in (*asking, *allowing) if rule.approvers), None)
+
+
+def _parts(rulings: list[_Ruling]) -> tuple[Part, ...]:
+    if len(rulings) <= MAX_PARTS:
+        return tuple(map(_part, rulings))
+    # The strictest are kept, in their order, and the last part says what was left out.
+    ranked = sorted(range(len(rulings)), key=lambda index: rulings[index].weight(), reverse=True)
+    kept, left = ranked[: MAX_PARTS - 1], ranked[MAX_PARTS - 1 :]
+    risks = (risk for index in left for risk in _part(rulings[index]).risk)
+    rest = Part(
+        f"… and {len(left)} more parts",
+        rulings[left[0]].decision,
+        "None of them is judged more strictly than those shown.",
+        tuple(dict.fromkeys(risks)),
+    )
+    return (*(_part(rulings[index]) for index in sorted(kept)), rest)
+
+
+def _part(ruling: _Ruling) -> Part:
+    text = ruling.step.text
+    if len(text) > MAX_PART_TEXT:
+        text = text[: MAX_PART_TEXT - 1] + "…"
+    risk = tuple(dict.fromkeys(mark.risk for mark in ruling.step.marks if mark.risk))
+    return Part(text, ruling.decision, ruling.reason, risk)
