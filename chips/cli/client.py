@@ -101,8 +101,11 @@ class Client:
         return self._ask("GET", _target(path, query), b"", "")[0]
 
     def harness(self, name_or_id: str) -> Record:
-        live = [each for each in self.items("/harnesses") if not each["removed"]]
+        live = self.harnesses()
         return find("harness", name_or_id, live, "harness_id", "name", "chips harnesses")
+
+    def harnesses(self) -> list[Record]:
+        return [each for each in self.items("/harnesses") if not each["removed"]]
 
     def space(self, title_or_id: str) -> Record:
         spaces = self.get("/spaces")["spaces"]
@@ -232,5 +235,5 @@ def find(
         raise Failure(f"There is no {noun} “{typed}”. See `{listing}`.")
     if len(found) > 1:
         ids = ", ".join(each[id_field] for each in found[:5])
-        raise Failure(f"More than one {noun} is called “{typed}”. Give its id: {ids}.")
+        raise Failure(f"More than one {noun} fits “{typed}”. Give its id: {ids}.")
     return found[0]

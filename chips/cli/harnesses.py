@@ -1,0 +1,104 @@
+"""`chips harnesses` and `chips tokens`: the agents' side of the workspace."""
+
+from collections.abc import Iterator
+
+import click
+
+from chips.cli.client import Client, Record, find
+from chips.cli.listing import ListsByDefault, names, show_list
+from chips.cli.output import counted, json_option, local_time, money, note, say
+from chips.cli.pairing import shown_once
+from chips.cli.people import confirm, yes_option
+
+
+@click.group(cls=ListsByDefault)
+def harnesses() -> None:
+    """List and retire harnesses."""
+
+
+@harnesses.command("list")
+@json_option
+def list_harnesses(as_json: bool) -> None:
+    """Each harness, with its level and what it has spent this month."""
+    client = Client.load()
+    named = names(client)
+
+    def row(harness: Record) -> tuple[object, ...]:
+        month = money(harness["month_usd"] or 0)
+        if harness["budget_usd"] is not None:
+            month += f" of {money(harness['budget_usd'])}"
+        owner, level = named.get(harness["owner_id"]), harness["policy"]["autonomy"]
+        return harness["harness_id"], harness["name"], owner, level, harness["open_asks"], month
+
+    headings = ("Id", "Name", "Owner", "Level", "Asks", "This month")
+    show_list(client.harnesses(), as_json, headings, row, "No harnesses. See `chips connect`.")
+
+
+@harnesses.command()
+@click.argument("name")
+@yes_option
+def remove(name: str, yes: bool) -> None:
+    """Retire a harness and all its tokens. Its history stays."""
+    client = Client.load()
+    harness = client.harness(name)
+    confirm(f"Retire {harness['name']}? Its hooks will refuse every action.", yes)
+    client.delete(f"/harnesses/{harness['harness_id']}")
+    say(f"Retired {harness['name']}.")
+
+
+@click.group(cls=ListsByDefault)
+def tokens() -> None:
+    """List, rotate and revoke harnesses' tokens."""
+
+
+def _tokens(client: Client, name: str | None) -> Iterator[Record]:
+    """One harness's tokens, or those of every harness whose tokens I may change."""
+    me = client.get("/me")
+    admin = me["role"] in ("owner", "admin")
+    for harness in [client.harness(name)] if name else client.harnesses():
+        if name or admin or harness["owner_id"] == me["participant_id"]:
+            for token in client.items(f"/harnesses/{harness['harness_id']}/tokens"):
+                yield token | {"harness_name": harness["name"]}
+
+
+def _revoke(client: Client, token: Record) -> None:
+    client.delete(f"/harnesses/{token['harness_id']}/tokens/{token['id']}")
+
+
+@tokens.command("list")
+@click.argument("harness", required=False)
+@json_option
+def list_tokens(harness: str | None, as_json: bool) -> None:
+    """The live tokens. Their secrets are never shown again."""
+    show_list(
+        _tokens(Client.load(), harness),
+        as_json,
+        ("Id", "Harness", "Made"),
+        lambda token: (token["id"], token["harness_name"], local_time(token["created_at"])),
+        "No tokens.",
+    )
+
+
+@tokens.command()
+@click.argument("harness")
+@click.option("--keep-old", is_flag=True, help="Leave the old ones live, to revoke later.")
+def rotate(harness: str, keep_old: bool) -> None:
+    """Print a new token as an `export` line, and revoke the old ones."""
+    client = Client.load()
+    path = f"/harnesses/{client.harness(harness)['harness_id']}/tokens"
+    old = [] if keep_old else list(client.items(path))
+    say(f"export CHIPS_HARNESS_TOKEN='{shown_once(client.post(path), 'token')['token']}'")
+    for token in old:
+        _revoke(client, token)
+    if old:
+        note(f"Revoked {counted(len(old), 'old token')}. The harness needs the new one to go on.")
+
+
+@tokens.command()
+@click.argument("typed", metavar="TOKEN_ID")
+def revoke(typed: str) -> None:
+    """Shut a token out, from its next request."""
+    client = Client.load()
+    token = find("live token", typed, list(_tokens(client, None)), "id", "id", "chips tokens")
+    _revoke(client, token)
+    say(f"Revoked {token['id']} of {token['harness_name']}.")
