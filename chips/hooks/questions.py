@@ -1,0 +1,63 @@
+"""The agent's own questions, as cards."""
+
+from chips.hooks.calls import Call
+from chips.hooks.connection import Trouble, Unreachable
+from chips.hooks.conversation import Stopped
+from chips.hooks.records import Record, new_id, text_in
+from chips.hooks.verdict import ALLOW, DENY, Verdict
+
+
+def put_to_person(call: Call) -> Verdict:
+    """With no answer from Chips the harness asks at the desk: a question harms nothing."""
+    conversation = call.conversation
+    asked = call.input.get("questions")
+    if not (isinstance(asked, list) and asked and all(text_in(each, "question") for each in asked)):
+        raise Trouble("The hook cannot read these questions.")
+    ask_id = new_id("qst")
+    event = {
+        "type": "question.ask",
+        "ask_id": ask_id,
+        "questions": [_question(str(number), each) for number, each in enumerate(asked)],
+        "timeout_seconds": conversation.expires_in,
+    }
+    try:
+        call.ask(ask_id, event)
+    except Unreachable:
+        return Verdict()
+    question = call.wait(ask_id)
+    call.remember(open=None)
+    if question.get("decided_by") == "cancel":
+        raise Stopped
+    if question.get("decided_by") != "person":
+        return Verdict()
+    answers = {
+        asked[int(each["question_id"])]["question"]: words_of(each) for each in question["answers"]
+    }
+    if conversation.harness.prompts_for_questions:
+        return Verdict(ALLOW, edited=call.input | {"answers": answers})
+    # The others take no answer from a hook, but pass on why a call was refused.
+    lines = [f"{prompt} Answer: {answer}" for prompt, answer in answers.items()]
+    return Verdict(DENY, "\n".join(["The person answered in Chips, so do not ask again.", *lines]))
+
+
+def _question(question_id: str, native: Record) -> Record:
+    offered = native.get("options") or ()
+    if native.get("type") == "yesno":
+        offered = ({"label": "Yes"}, {"label": "No"})
+    options = {text_in(each, "label"): text_in(each, "description") for each in offered}
+    return {
+        "question_id": question_id,
+        "prompt": native["question"],
+        "options": [
+            {"value": label, "label": label, "description": description or None}
+            for label, description in options.items()
+        ],
+        "multi_select": bool(native.get("multiSelect")),
+        "allow_free_text": True,
+    }
+
+
+def words_of(answer: Record) -> str:
+    return ", ".join(
+        each for each in (*(answer.get("values") or ()), answer.get("free_text")) if each
+    )
