@@ -1,0 +1,73 @@
+// The body of an approval's card, and the answers that it offers.
+
+import { post } from "../api.js";
+import { h } from "../dom.js";
+import { icon } from "../icons.js";
+import { isAdmin, session } from "../live.js";
+import { button } from "../widgets.js";
+import { describeKind, drawInput, drawPreview, drawRisks } from "./action.js";
+import { passage } from "./passage.js";
+
+function said(ask) {
+  const lines = [ask.question, ask.effect].filter(Boolean);
+  const source = h("p.caption", `${ask.harness_name} says`);
+  return (
+    lines.length > 0 &&
+    h(
+      "blockquote.said",
+      source,
+      lines.map((line) => passage(line)),
+    )
+  );
+}
+
+export function approvalBody(ask) {
+  const { kind, input } = ask.action;
+  const [title, glyph] = describeKind(kind);
+  const fallsBack = ask.fallback === "allow" && ask.state === "pending";
+  return [
+    h("h2.card-title", icon(glyph), passage(title)),
+    said(ask),
+    drawInput(kind, input, ask.parts ?? []),
+    drawPreview(ask),
+    drawRisks(ask),
+    ask.why && h("div.why", icon("shield"), passage(ask.why)),
+    fallsBack && h("div.why", icon("clock"), "If nobody answers, this goes ahead."),
+  ];
+}
+
+/** `answered` is called once the server has taken an answer. */
+export function approvalAnswers(ask, answered) {
+  const decide = async (answer) => {
+    await post(`/approvals/${ask.approval_id}/decision`, answer);
+    await answered();
+  };
+  const opens = (module, name) => async () => (await import(`./${module}.js`))[name](ask, decide);
+  const minor = (label, glyph, key, work) =>
+    button(label, work, { look: "quiet", glyph, "aria-keyshortcuts": key });
+
+  const me = session.me.participant_id;
+  const mayRemember = isAdmin() || session.people.get(ask.harness_id)?.owner_id === me;
+  const hasColleagues = [...session.people.values()].some(
+    (each) => each.kind === "person" && !each.removed && each.id !== me,
+  );
+  const minors = [
+    ask.editable && minor("Edit", "edit", "e", opens("editor", "edit")),
+    ask.rules.length > 0 &&
+      mayRemember &&
+      minor("Remember", "history", "r", opens("answers", "remember")),
+    hasColleagues && minor("Hand on", "hand", "h", opens("answers", "handOn")),
+  ];
+  return [
+    minors.some(Boolean) && h("div.minor-answers", minors),
+    h(
+      "div.answers",
+      button("Deny", opens("answers", "deny"), { "aria-keyshortcuts": "d" }),
+      button("Approve", () => decide({ decision: "approved" }), {
+        look: "primary",
+        glyph: "check",
+        "aria-keyshortcuts": "a",
+      }),
+    ),
+  ];
+}

@@ -1,0 +1,126 @@
+// One ask as a card. Its body is drawn once, from the whole record. Only its footer changes, and
+// keeps its height when it does.
+
+import { now } from "../api.js";
+import { idOf, isMine, isQuestion, openAsks, readAsk } from "../asks.js";
+import { fill, h } from "../dom.js";
+import { ago, countdown } from "../format.js";
+import { icon } from "../icons.js";
+import { on } from "../live.js";
+import { avatar } from "../widgets.js";
+import { approvalAnswers, approvalBody } from "./approval.js";
+import { answerText, questionParts } from "./question.js";
+import { guard, steadily } from "./steady.js";
+import { verdictOf } from "./verdict.js";
+
+const URGENT_MS = 60_000;
+
+export class Card {
+  #footer = h("footer");
+  #timer = h("span.timer", { role: "timer" });
+  #answers;
+  #shown;
+
+  /** `onClose` is called whenever the card stops being this person's to answer. */
+  constructor(ask, signal, onClose = () => {}) {
+    if (ask.truncated) throw new TypeError("A card needs the whole ask.");
+    this.ask = ask;
+    this.onClose = onClose;
+    const answered = () => this.#answered();
+    const { body, answers } = isQuestion(ask)
+      ? questionParts(ask, answered)
+      : { body: approvalBody(ask), answers: () => approvalAnswers(this.ask, answered) };
+    this.#answers = answers;
+    const label = `${isQuestion(ask) ? "Question" : "Approval"} from ${ask.harness_name}`;
+    this.element = h(
+      "article.card",
+      { tabindex: -1, "aria-label": label },
+      this.#header(),
+      h("div.card-body", body),
+      this.#footer,
+    );
+    guard(this.element);
+    this.#draw();
+    on("tick", () => this.#tick(), signal);
+    for (const topic of ["asks", "synced"]) on(topic, () => this.#follow(), signal);
+  }
+
+  get isOpen() {
+    return !this.gone && this.ask.state === "pending" && isMine(this.ask);
+  }
+
+  #header() {
+    const { harness_name, space_title, goal, run_id } = this.ask;
+    const project = space_title && space_title !== harness_name && space_title;
+    const who = [h("strong", harness_name), project && [" in ", h("strong", project)]];
+    const run = run_id && h("a.card-goal", { href: `#/runs/${run_id}` }, goal || "Open the run");
+    return h("header", avatar(harness_name), h("div.card-who", h("p", who), run), this.#timer);
+  }
+
+  async #answered() {
+    this.answeredHere = true;
+    navigator.vibrate?.(10);
+    await this.#reread();
+  }
+
+  #follow() {
+    if (this.ask.state !== "pending" || this.gone) return;
+    const listed = openAsks.get(idOf(this.ask));
+    if (!listed || listed.truncated) return this.#reread();
+    this.#update(listed);
+  }
+
+  async #reread() {
+    // Failing here means that the link is down, and the card follows again when it is back.
+    const ask = await readAsk(idOf(this.ask)).catch(() => this.ask);
+    this.gone = !ask;
+    this.#update(ask ?? this.ask);
+  }
+
+  #update(ask) {
+    const wasOpen = this.#shown === "open";
+    // Reads can come back out of order, and no ask ever reopens.
+    if (this.ask.state === "pending") this.ask = ask;
+    this.#draw();
+    if (wasOpen && !this.isOpen) this.onClose(this);
+  }
+
+  #draw() {
+    const verdict = this.gone
+      ? { text: "No longer shared with you", tone: "plain", glyph: "lock" }
+      : verdictOf(this.ask);
+    const shown = this.isOpen ? "open" : verdict.text;
+    this.#tick();
+    if (shown === this.#shown) return;
+    this.#shown = shown;
+    const hadFocus = this.#footer.contains(document.activeElement);
+    const change = () => {
+      this.element.classList.toggle("closed", !this.isOpen);
+      fill(this.#footer, this.isOpen ? this.#answers() : this.#verdict(verdict));
+    };
+    if (!this.element.isConnected) return change();
+    this.#footer.style.minHeight = `${this.#footer.offsetHeight}px`;
+    steadily(change);
+    if (hadFocus) this.element.focus({ preventScroll: true });
+  }
+
+  #verdict({ text, tone, glyph }) {
+    const byHand = ["person", "harness"].includes(this.ask.decided_by);
+    const detail = isQuestion(this.ask) ? answerText(this.ask) : byHand && this.ask.reason;
+    return h(
+      "div.verdict",
+      { class: tone, role: "status" },
+      icon(glyph),
+      h("div", h("strong", text), detail && h("p", detail)),
+    );
+  }
+
+  #tick() {
+    const { state, expires_at, resolved_at } = this.ask;
+    const left = Date.parse(expires_at) - now();
+    const text = state === "pending" ? countdown(left) : ago(resolved_at ?? expires_at);
+    this.#timer.classList.toggle("urgent", state === "pending" && left < URGENT_MS);
+    if (this.#timer.textContent !== text)
+      fill(this.#timer, state === "pending" && icon("clock"), text);
+  }
+}

@@ -1,0 +1,61 @@
+// Keeps a tap from landing on a card that it was not meant for. A card that has just appeared or
+// moved takes no answer for a moment, nor from a finger that came down within that moment.
+
+const SETTLE_MS = 600;
+
+const readyAt = new WeakMap();
+let pressedAt = 0;
+let pressing = false;
+
+const release = () => {
+  pressing = false;
+};
+document.addEventListener(
+  "pointerdown",
+  () => {
+    pressing = true;
+    pressedAt = performance.now();
+  },
+  true,
+);
+for (const type of ["pointerup", "pointercancel", "blur"]) window.addEventListener(type, release);
+
+export const isPressing = () => pressing;
+
+export function unsettle(card) {
+  const until = performance.now() + SETTLE_MS;
+  const mark = (disabled) => {
+    for (const button of card.querySelectorAll("footer button")) button.ariaDisabled = disabled;
+  };
+  readyAt.set(card, until);
+  mark("true");
+  setTimeout(() => readyAt.get(card) === until && mark(null), SETTLE_MS + 20);
+}
+
+/** Swallows the clicks on `card`'s answers that began before it was at rest. */
+export function guard(card) {
+  const check = (event) => {
+    const began = event.detail ? pressedAt : performance.now();
+    if (event.target.closest("footer button") && began < readyAt.get(card)) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  card.addEventListener("click", check, true);
+}
+
+/** Makes a change to the page, and unsettles each card whose answers it moves or reveals. */
+export function steadily(change) {
+  const places = () =>
+    new Map(
+      [...document.querySelectorAll(".card > footer")].map((footer) => [
+        footer,
+        Math.round(footer.getBoundingClientRect().top),
+      ]),
+    );
+  const before = places();
+  change();
+  for (const [footer, top] of places()) {
+    if (before.get(footer) !== top) unsettle(footer.parentElement);
+  }
+}

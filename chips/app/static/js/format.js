@@ -1,0 +1,54 @@
+// Numbers and times in words.
+
+import { now } from "./api.js";
+
+// Locales put narrow and unbreakable spaces in these, which would be marked as hidden characters.
+const plain = (text) => text.replace(/\s/g, " ").replace(/\p{Cf}/gu, "");
+
+export const number = (value) => Number(value).toLocaleString("en");
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const compact = (value) => Number(value).toLocaleString("en", { notation: "compact" });
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const words = (name) => capital(name.replace(/[._]/g, " "));
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+export function dollars(value) {
+  const amount = Number(value);
+  if (amount > 0 && amount < 0.005) return "<$0.01";
+  return amount.toLocaleString("en", { style: "currency", currency: "USD" });
+}
+
+export function span(ms) {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 48) return `${Math.floor(hours / 24)} days`;
+  if (hours) return minutes % 60 ? `${hours} h ${minutes % 60} min` : `${hours} h`;
+  return minutes ? `${minutes} min` : `${seconds} s`;
+}
+
+export function countdown(ms) {
+  const seconds = Math.max(0, Math.ceil(ms / 1000));
+  if (seconds >= 3600) return span(ms);
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+const formatter = (options) => {
+  let format;
+  return (time) => {
+    format ??= new Intl.DateTimeFormat(undefined, options);
+    return plain(format.format(new Date(time)));
+  };
+};
+
+export const clock = formatter({ timeStyle: "short" });
+export const day = formatter({ month: "short", day: "numeric" });
+export const utcDay = formatter({ month: "short", day: "numeric", timeZone: "UTC" });
+export const moment = formatter({ dateStyle: "medium", timeStyle: "short" });
+
+export function ago(time) {
+  const minutes = Math.floor((now() - Date.parse(time)) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : day(time);
+}

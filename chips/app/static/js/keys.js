@@ -1,0 +1,67 @@
+// The keyboard. A key answers only the card that the person moved to, never one that just arrived.
+
+import { h } from "./dom.js";
+import { sheet } from "./forms.js";
+import { TABS } from "./frame.js";
+
+const SHORTCUTS = [
+  ["J", "Next card or row"],
+  ["K", "Previous card or row"],
+  ["A", "Approve the chosen card"],
+  ["D", "Deny it, with a reason"],
+  ["E", "Edit it, then approve"],
+  ["R", "Approve it and remember"],
+  ["H", "Hand it on"],
+  ["/", "Search, or write a message"],
+  ...TABS.map(({ key, title }) => [`G ${key.toUpperCase()}`, `Go to ${title}`]),
+];
+
+let afterG = false;
+
+function showShortcuts() {
+  const line = ([keys, meaning]) => [
+    h(
+      "dt",
+      keys.split(" ").map((key) => h("kbd", key)),
+    ),
+    h("dd", meaning),
+  ];
+  sheet("Keyboard", h("dl.shortcuts", SHORTCUTS.map(line)));
+}
+
+function move(step) {
+  const stops = [...document.querySelectorAll("main :is(.card, a.row)")];
+  const at = stops.findIndex((stop) => stop.contains(document.activeElement));
+  const next = stops[at < 0 ? 0 : at + step];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest" });
+}
+
+function search() {
+  const input = document.querySelector("main :is([type=search], .composer textarea)");
+  if (input) input.focus();
+  else location.hash = "#/history";
+}
+
+function actionFor({ key, repeat }) {
+  const tab = afterG && TABS.find((each) => each.key === key);
+  afterG = key === "g";
+  if (tab) return () => location.assign(`#/${tab.path}`);
+  if (key === "j" || key === "k") return () => move(key === "j" ? 1 : -1);
+  if (key === "/") return search;
+  if (key === "?") return showShortcuts;
+  const card = document.activeElement.closest(".card");
+  const control = card?.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
+  return control && !repeat ? () => control.click() : null;
+}
+
+export function listenToKeys() {
+  document.addEventListener("keydown", (event) => {
+    const typing = event.target.closest("input, textarea, select");
+    const modified = event.metaKey || event.ctrlKey || event.altKey;
+    if (typing || modified || document.querySelector("dialog[open]")) return;
+    const action = actionFor(event);
+    if (action) event.preventDefault();
+    action?.();
+  });
+}

@@ -1,0 +1,47 @@
+// One ask by itself, where a notification leads, with what became of it.
+
+import { get } from "../api.js";
+import { idOf, pathOf } from "../asks.js";
+import { drawInput } from "../card/action.js";
+import { Card } from "../card/card.js";
+import { fold, passage } from "../card/passage.js";
+import { steadily } from "../card/steady.js";
+import { fill, h } from "../dom.js";
+import { stringify } from "../exact.js";
+import { capital, dotted, moment } from "../format.js";
+import { heading, list, row, section } from "../widgets.js";
+
+const SCOPES = { session: "For the rest of the run", always: "Always" };
+
+function record(ask) {
+  const facts = [
+    ["Asked", moment(ask.asked_at)],
+    ["Answered", ask.resolved_at && moment(ask.resolved_at)],
+    ["Remembered", ask.for_minutes ? `For ${ask.for_minutes} min` : SCOPES[ask.scope]],
+    ["Outcome", ask.outcome && capital(dotted(ask.outcome, ask.outcome_detail))],
+  ];
+  const drawExact = () => h("div.code", passage(stringify(ask.action ?? ask.questions, "  ")));
+  const edit = ask.resolution === "edited" && drawInput(ask.action.kind, ask.updated_input);
+  const rows = facts.filter(([, value]) => value).map(([title, trail]) => row({ title, trail }));
+  return [
+    edit && section("What was approved instead", h("div.panel", edit)),
+    section("Record", [list(rows), fold("Exactly as it was asked, in JSON", drawExact)]),
+  ];
+}
+
+export default async function showAsk(view, id) {
+  const ask = await get(pathOf(id));
+  const card = new Card(ask, view.signal);
+  const facts = h("div", record(ask));
+  const title = ask.approval_id ? "Approval" : "Question";
+  const top = heading(title, { back: { href: "#/", title: "Inbox" } });
+  steadily(() => view.show(top, card.element, facts));
+  let fresh = ask;
+  await view.keep(
+    (event) => idOf(event) === idOf(ask),
+    async () => {
+      fill(facts, record(fresh ?? (await get(pathOf(id)))));
+      fresh = null;
+    },
+  );
+}

@@ -1,0 +1,49 @@
+// The spaces that this person is in: a project, or a team's channel.
+
+import { emit, get, newId } from "../api.js";
+import { dotted } from "../format.js";
+import { field, formSheet } from "../forms.js";
+import { nameOf, session } from "../live.js";
+import { button, empty, heading, list, row, tile } from "../widgets.js";
+
+export const changesSpaces = ({ type }) => /^(space|membership|harness)\./.test(type);
+
+const othersIn = (space) =>
+  Object.keys(space.members).filter(
+    (id) => id !== session.me.participant_id && !session.people.get(id)?.removed,
+  );
+
+export const titleOf = (space) =>
+  space.title || othersIn(space).map(nameOf).join(", ") || "Just you";
+
+function openSpace() {
+  formSheet("New space", field("Title", "title", { required: true, autofocus: true }), {
+    label: "Open the space",
+    submit: async ({ title }) => {
+      const space_id = newId("spc");
+      await emit("space.created", { space_id, kind: "group", title });
+      location.assign(`#/spaces/${space_id}`);
+    },
+  });
+}
+
+const spaceRow = (space) =>
+  row({
+    href: `#/spaces/${space.space_id}`,
+    lead: tile(space.kind === "direct" ? "folder" : "people", "plain"),
+    title: titleOf(space),
+    detail: dotted("You", ...othersIn(space).map(nameOf)),
+  });
+
+export default (view) =>
+  view.keep(changesSpaces, async () => {
+    const { spaces } = await get("/spaces");
+    const inUse = spaces.filter((space) => space.kind !== "direct" || othersIn(space).length);
+    const action =
+      session.me.role !== "guest" && button("New", openSpace, { glyph: "plus", look: "small" });
+    const text = "Each project that an agent works in gets a space, with its runs and messages.";
+    view.show(
+      heading("Spaces", { action }),
+      inUse.length ? list(inUse.map(spaceRow)) : empty("message", "No spaces yet", text),
+    );
+  });
