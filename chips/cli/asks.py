@@ -10,7 +10,6 @@ from chips.cli.cards import (
     ask_id,
     ask_path,
     card,
-    headline,
     outcome,
     print_lines,
     rule_text,
@@ -52,7 +51,7 @@ def _approval(client: Client, typed: str) -> Record:
 def decide(client: Client, approval: Record, decision: str, **fields: Any) -> str:
     """Send the decision, and say what was decided."""
     client.send("approval.resolved", approval_id=ask_id(approval), decision=decision, **fields)
-    return f"{decision.capitalize()}: {headline(approval)}"
+    return f"{decision.capitalize()}: {approval['headline']}"
 
 
 @click.command()
@@ -160,7 +159,7 @@ def hand_on(typed: str, to: str, reason: str | None) -> None:
     is_group = to in ("owner", "any") or to.startswith("role:")
     approver = to if is_group else client.person(to)["id"]
     client.send("approval.routed", approval_id=ask_id(approval), to=approver, reason=reason)
-    say(f"Handed to {to}: {headline(approval)}")
+    say(f"Handed to {to}: {approval['headline']}")
 
 
 @click.command()
@@ -186,4 +185,4 @@ def answer(typed: str, replies: tuple[str, ...]) -> None:
         wanted = counted(len(ask["questions"]), "answer")
         raise Failure(f"Give {wanted}, in quotes if it has spaces. See `chips show {typed}`.")
     client.send("question.answered", ask_id=ask_id(ask), answers=answers)
-    say(f"Answered: {headline(ask)}")
+    say(f"Answered: {ask['headline']}")

@@ -7,15 +7,15 @@ import io
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 import click
 
 from chips.cli.client import Client, Record
+from chips.cli.files import STDOUT, destination, force_option
 from chips.cli.log import gist, own_fields
-from chips.cli.logins import private_file
 from chips.cli.output import Failure, counted, json_option, note, print_json, say
 from chips.cli.progress import progress
 from chips.core import wire
@@ -54,21 +54,23 @@ def _whole_lines(stream: Iterable[bytes]) -> Iterator[bytes]:
     "--since", type=click.IntRange(min=0), default=0, metavar="SEQ", help="Only after it."
 )
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: stdout]"
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default=STDOUT,
+    help="[default: stdout]",
 )
-@click.option("--force", is_flag=True, help="Replace the file if there is one.")
-def export(form: str | None, since: int, output: Path | None, force: bool) -> None:
+@force_option
+def export(form: str | None, since: int, output: Path, force: bool) -> None:
     """Write every event, with its hash, as JSON Lines or CSV."""
-    output = None if output == Path("-") else output
-    if output and output.exists() and not (force and output.is_file()):
-        raise Failure(f"{output} exists. Choose another name, or give --force.")
-    as_csv = form == "csv" or bool(not form and output and output.suffix.lower() == ".csv")
+    to_file = output != STDOUT
+    as_csv = form == "csv" if form else output.suffix.lower() == ".csv"
     client = Client.load()
     response = client.stream("/audit/export", since=since)
     total = max(int(response.headers["X-Chips-Head-Seq"]) - since, 0)
     with (
-        private_file(output) if output else nullcontext(sys.stdout.buffer) as file,
-        progress("Exporting", bool(output) or not sys.stdout.isatty()) as report,
+        destination(output, force) as file,
+        progress("Exporting", to_file or not sys.stdout.isatty()) as report,
     ):
 
         def lines() -> Iterator[bytes]:
@@ -84,11 +86,10 @@ def export(form: str | None, since: int, output: Path | None, force: bool) -> No
                 )
 
         if as_csv:
-            _write_csv(lines(), file, "utf-8-sig" if output else "utf-8")  # Excel needs the mark.
+            _write_csv(lines(), file, "utf-8-sig" if to_file else "utf-8")  # Excel needs the mark.
         else:
             file.writelines(lines())
-        file.flush()
-    if output:
+    if to_file:
         note(f"Wrote {counted(total, 'event')} to {output}.")
 
 

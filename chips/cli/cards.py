@@ -52,11 +52,6 @@ def ask_path(identifier: str) -> str:
     return f"/{'approvals' if identifier.startswith('apr_') else 'questions'}/{identifier}"
 
 
-def headline(ask: Record) -> str:
-    prompts = (question["prompt"] for question in ask.get("questions", ()))
-    return str(ask.get("headline") or one_line(" / ".join(prompts)))
-
-
 def as_text(value: Any, indent: int | None = None) -> str:
     return simplejson.dumps(value, indent=indent, ensure_ascii=False)
 
@@ -80,7 +75,7 @@ def outcome(ask: Record) -> str:
 def card(ask: Record) -> list[Line]:
     return [
         Line(f"{ask['harness_name']} in {ask['space_title'] or 'its own space'}", bold=True),
-        Line(f"Goal: {one_line(ask['goal'] or '')}", dim=True),
+        *([Line(f"Goal: {one_line(ask['goal'])}", dim=True)] if ask["goal"] else []),
         *(_approval(ask) if "approval_id" in ask else _questions(ask)),
         *_ending(ask),
     ]
@@ -117,8 +112,7 @@ def _approval(ask: Record) -> Iterator[Line]:
     yield from _block("The agent says that this will", ask["effect"])
     if preview := ask.get("preview"):
         title = f"The agent's preview: {preview.get('title') or preview.get('format')}"
-        body = preview.get("body")
-        yield from _block(title, body if isinstance(body, str) else as_text(body, 2))
+        yield from _block(title, preview["body"])
     yield Line("")
     if ask["why"]:
         yield Line(f"Policy: {ask['why']}")

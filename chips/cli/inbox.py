@@ -10,7 +10,7 @@ from attrs import evolve
 
 from chips.cli.answers import prompt_for_answers, read_answer
 from chips.cli.asks import decide, pending
-from chips.cli.cards import ask_id, ask_path, headline
+from chips.cli.cards import ask_id, ask_path
 from chips.cli.client import WAIT_ROUND_SECONDS, Client, Record
 from chips.cli.desk import Desk
 from chips.cli.listing import filters, harness_option, show_list, space_option
@@ -45,7 +45,7 @@ def inbox(harness: str | None, space: str | None, as_list: bool, as_json: bool) 
 
 def _row(ask: Record) -> tuple[str, ...]:
     left = span(seconds_until(ask["expires_at"]))
-    return ask_id(ask), ask["harness_name"], left, ",".join(ask.get("risk") or ()), headline(ask)
+    return ask_id(ask), ask["harness_name"], left, ",".join(ask.get("risk") or ()), ask["headline"]
 
 
 def _watch(client: Client, me: str, only: Record, news: queue.Queue[list[str] | Failure]) -> None:
@@ -108,7 +108,7 @@ def _act(client: Client, desk: Desk, screen: Screen, key: str) -> None:
             desk.done(decide(client, ask, "denied"))
         elif key == "m":
             with screen.set_aside():
-                say(f"Denying: {headline(ask)}")
+                say(f"Denying: {ask['headline']}")
                 reason = click.prompt("Tell the agent why")
             desk.done(decide(client, ask, "denied", reason=reason))
         else:
@@ -118,4 +118,4 @@ def _act(client: Client, desk: Desk, screen: Screen, key: str) -> None:
             else:
                 answers = [read_answer(ask["questions"][0], f"#{key}")]
             client.send("question.answered", ask_id=ask_id(ask), answers=answers)
-            desk.done(f"Answered: {headline(ask)}")
+            desk.done(f"Answered: {ask['headline']}")

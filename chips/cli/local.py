@@ -12,7 +12,8 @@ from attrs import asdict, frozen
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from chips.cli.addresses import DEFAULT_HOST, DEFAULT_PORT, url_of
-from chips.cli.logins import Login, home, private_file, private_half, public_half, use_login
+from chips.cli.files import private_file
+from chips.cli.logins import Login, home, private_half, public_half, use_login
 from chips.cli.output import Failure, note
 
 if TYPE_CHECKING:
@@ -100,6 +101,7 @@ def run(job: Callable[[], Awaitable[T]]) -> T:
     import trio
 
     from chips.core.refusals import Refusal
+    from chips.store.archive import BadArchive
     from chips.store.bridge import BadDatabase
 
     try:
@@ -108,7 +110,7 @@ def run(job: Callable[[], Awaitable[T]]) -> T:
         cause = error
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
-        if isinstance(cause, BadDatabase | Refusal):
+        if isinstance(cause, BadArchive | BadDatabase | Refusal):
             raise Failure(str(cause)) from None
         if isinstance(cause, Failure | OSError | KeyboardInterrupt):
             raise cause from None

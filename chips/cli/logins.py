@@ -2,16 +2,12 @@
 
 import base64
 import json
-import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 from attrs import asdict, field, frozen
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from chips.cli.files import private_file
 from chips.cli.output import Failure
 from chips.hooks.home import chips_home
 
@@ -58,24 +54,3 @@ def use_login(login: Login) -> None:
     home().mkdir(mode=0o700, parents=True, exist_ok=True)
     with private_file(home() / "logins.json") as file:
         file.write(json.dumps([asdict(each) for each in (login, *others)], indent=2).encode())
-
-
-@contextmanager
-def private_file(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file that only this user can read. It appears whole and durable, or not at all."""
-    if not path.parent.is_dir():
-        raise Failure(f"There is no directory {path.parent}.")
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".chips-")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    directory = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(directory)
-    finally:
-        os.close(directory)
