@@ -46,13 +46,17 @@ def is_own_program(name: str) -> bool:
 
 
 def guard_variable(name: str) -> str | None:
-    return f"uses {name}, which leads to Chips or its hooks" if _OWN_VARIABLE.match(name) else None
+    return (
+        f"uses {name[:40]}, which leads to Chips or its hooks"
+        if _OWN_VARIABLE.match(name)
+        else None
+    )
 
 
 def guard_code(code: str) -> str | None:
     """For a program in another language, which can only be searched."""
     if variable := _OWN_VARIABLE.search(code):
-        return guard_variable(variable[0][:40])
+        return guard_variable(variable[0])
     return RUNS_CHIPS if _CODE_THAT_RUNS_CHIPS.search(code) else None
 
 

@@ -1,24 +1,17 @@
-"""Whether a rule fits a step. Allowing needs certainty; denying and asking look through disguises."""
+"""Whether a rule fits a step. Allowing needs certainty; denying looks through disguises."""
 
 import shlex
 from collections.abc import Iterator, Sequence
-from enum import IntEnum
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 
 from chips.core.actions import Rule, When
+from chips.core.policy.arguments import Fit, has_arguments
 from chips.core.policy.steps import SHELL, Call, Reading, Step
-from chips.core.policy.words import SPLIT, is_literal, may_be, may_hide_option, program_name
+from chips.core.policy.words import is_literal, program_name
 
 _ANYTHING = When()
-_SAME_OPTION = {"--force": "-f", "--recursive": "-r", "-R": "-r"}
-
-
-class Fit(IntEnum):
-    NO = 0
-    MAYBE = 1  # it depends on something that only the shell will know
-    YES = 2
 
 
 @lru_cache(maxsize=4096)
@@ -161,56 +154,13 @@ def _runs(call: Call | None, wanted: tuple[str, ...], exactly: bool = False) -> 
     name, fit = program_name(wanted[0]), Fit.NO
     for program, arguments in call.programs:
         if program == name:
-            if exactly and _count_operands(arguments) > _count_operands(wanted[1:]):
+            if exactly and len(_operands(arguments)) > len(_operands(wanted[1:])):
                 continue
-            fit = max(fit, _has_arguments(arguments, wanted[1:]))
-    if name in call.suspects:
-        arguments = call.words[call.suspects[name] + 1 :]
-        fit = max(fit, min(Fit.MAYBE, _has_arguments(arguments, wanted[1:])))
+            fit = max(fit, has_arguments(arguments, wanted[1:]))
+    if name in call.suspects and call.suspects.issuperset(_operands(wanted[1:])):
+        fit = max(fit, Fit.MAYBE)
     return fit
 
 
-def _count_operands(arguments: Sequence[str]) -> int:
-    return sum(is_literal(word) and not word.startswith("-") for word in arguments)
-
-
-def _has_arguments(arguments: Sequence[str], wanted: Sequence[str]) -> Fit:
-    """The wanted operands must come first among the operands; options may stand anywhere."""
-    operands = [word for word in wanted if not word.startswith("-")]
-    fit = _has_operands(arguments, operands)
-    if fit and len(operands) < len(wanted):
-        given = set(_options_in(arguments))
-        if not all(_has_option(given, option) for option in _options_in(wanted)):
-            return Fit.MAYBE if any(map(may_hide_option, arguments)) else Fit.NO
-    return fit
-
-
-def _has_operands(arguments: Sequence[str], wanted: Sequence[str]) -> Fit:
-    found, fit, after_option = 0, Fit.YES, False
-    for word in arguments:
-        if found == len(wanted):
-            break
-        if SPLIT in word or (not is_literal(word) and may_be(word, wanted[found])):
-            return Fit.MAYBE
-        if word.rstrip("/") == wanted[found].rstrip("/"):
-            found += 1
-        elif not (word.startswith(("-", "+")) or after_option):
-            return Fit.NO
-        after_option = word.startswith("-") and "=" not in word
-    return fit if found == len(wanted) else Fit.NO
-
-
-def _options_in(words: Sequence[str]) -> Iterator[str]:
-    for word in words:
-        if word.startswith("--"):
-            name = word.partition("=")[0]
-            yield _SAME_OPTION.get(name, name)
-        elif word.startswith("-"):
-            yield from (_SAME_OPTION.get(f"-{letter}", f"-{letter}") for letter in set(word[1:]))
-
-
-def _has_option(given: set[str], option: str) -> bool:
-    # Most programs take the start of a long option for the whole.
-    spellings = [option, *(long for long, short in _SAME_OPTION.items() if short == option)]
-    starts = (spelling[:end] for spelling in spellings for end in range(3, len(spelling)))
-    return option in given or not given.isdisjoint(starts)
+def _operands(arguments: Sequence[str]) -> list[str]:
+    return [word for word in arguments if is_literal(word) and not word.startswith("-")]

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from chips.core.policy.words import NUMBER, UNKNOWN, is_glob, may_name
+from chips.core.policy.words import UNKNOWN, is_glob, may_name
 
 _SECRET_PLACE = re.compile(
     r"""/(?:
@@ -39,8 +39,8 @@ _SECRET_VARIABLE = re.compile(
 def is_secret(place: str) -> bool:
     if _SECRET_PLACE.search(place):
         return True
-    if UNKNOWN in place or NUMBER in place:
-        return is_secret(place.replace(UNKNOWN, "").replace(NUMBER, "0"))
+    if UNKNOWN in place:
+        return is_secret(place.replace(UNKNOWN, ""))
     return is_glob(place) and any(_aims_at_secret(n) for n in place.split("/") if is_glob(n))
 
 

@@ -1,8 +1,6 @@
 """What reading an action finds: the steps that it takes, and what is known of each."""
 
-from collections.abc import Mapping
-
-from attrs import field, frozen
+from attrs import frozen
 
 from chips.core.actions import Action, Risk
 
@@ -24,9 +22,9 @@ class Call:
 
     words: tuple[str, ...]
     # Each program that it runs, wrappers too, with its arguments: what a deny rule looks at.
-    programs: tuple[tuple[str, tuple[str, ...]], ...]
-    # The words that an unfamiliar program might run in turn, and where each stands.
-    suspects: Mapping[str, int] = field(factory=dict)
+    programs: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    # The words that an unfamiliar program might run in turn.
+    suspects: frozenset[str] = frozenset()
     # An allow rule's prefix starts at one of the `openings` and must get as far as `reach`.
     openings: tuple[int, ...] = (0,)
     reach: int = 0

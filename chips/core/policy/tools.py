@@ -12,7 +12,7 @@ from chips.core.policy.secrets import is_secret
 from chips.core.policy.steps import Mark, Step
 from chips.core.policy.words import ONE, STAR
 
-DIRECTORY_KEYS = ("cwd", "workdir", "directory", "dir_path")
+_DIRECTORY_KEYS = ("cwd", "workdir", "directory", "dir_path")
 MAX_PATH = 4096
 
 _READ_VERBS = frozenset({"read", "list", "get", "search", "view", "lookup", "query"})
@@ -29,11 +29,10 @@ _HOME_VARIABLE = re.compile(r"^\$(?:HOME\b|\{HOME\})")
 _AS_WORD = str.maketrans({"*": STAR, "?": ONE, "\\": "/"})
 
 
-def read_tool(action: Action, guard: Guard, cwd: str, project: str) -> Step:
+def read_tool(action: Action, guard: Guard, directories: frozenset[str], project: str) -> Step:
     kind = action.kind.lower()
     is_read = kind.rpartition(".")[2] in _READ_VERBS and not _MCP.match(kind)
     searches = bool(_SEARCHES_FILES.fullmatch(kind))
-    directories = {cwd, *(locate(path, cwd) for path in directories_in(action.input))}
     caught, marks = None, set()
     for key, text in _strings(action.input):
         paths = list(_paths_in(key, text, patch="patch" in kind))
@@ -45,7 +44,7 @@ def read_tool(action: Action, guard: Guard, cwd: str, project: str) -> Step:
                 continue
             path = _HOME_VARIABLE.sub("~", path.strip()).translate(_AS_WORD)
             if path.startswith("$"):
-                caught = caught or guard_variable(path.strip("${").partition("/")[0][:40])
+                caught = caught or guard_variable(path.strip("${").partition("/")[0])
             for place in (locate(path, directory) for directory in directories):
                 caught = caught or guard.place(place, with_contents=searches or not is_read)
                 if is_secret(place):
@@ -59,7 +58,7 @@ def read_tool(action: Action, guard: Guard, cwd: str, project: str) -> Step:
 def directories_in(given: Any) -> list[str]:
     """The working directories that a tool's own input names."""
     fields = given if isinstance(given, dict) else {}
-    return [path for key in DIRECTORY_KEYS if isinstance(path := fields.get(key), str)]
+    return [path for key in _DIRECTORY_KEYS if isinstance(path := fields.get(key), str)]
 
 
 def _strings(given: Any) -> Iterator[tuple[str, str]]:
@@ -80,7 +79,9 @@ def _paths_in(key: str, text: str, patch: bool) -> Iterator[str]:
         yield from (found[1] for found in _PATCHED_FILE.finditer("\n" + text))
     elif text[:5].lower() == "file:" and not _PROSE_KEY.search(key):
         yield unquote(text[5 : MAX_PATH + 6].removeprefix("//localhost"))
-    elif _PATH_KEY.search(key) and "\n" not in text:
+    elif "\n" not in text and (_PATH_KEY.search(key) or _looks_like_path(key, text)):
         yield text
-    elif text.startswith(("/", "~/")) and len(text) <= MAX_PATH and not _PROSE_KEY.search(key):
-        yield text
+
+
+def _looks_like_path(key: str, text: str) -> bool:
+    return text.startswith(("/", "~/")) and len(text) <= MAX_PATH and not _PROSE_KEY.search(key)

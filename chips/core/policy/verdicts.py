@@ -6,7 +6,8 @@ from typing import Literal
 from attrs import frozen
 
 from chips.core.actions import Decision, Level, Risk, Rule
-from chips.core.policy.matching import Fit, catches, covers, fits_kind
+from chips.core.policy.arguments import Fit
+from chips.core.policy.matching import catches, covers, fits_kind
 from chips.core.policy.phrases import describe
 from chips.core.policy.standing import rules_left_by
 from chips.core.policy.steps import SHELL, Reading, Step

@@ -8,15 +8,21 @@ from fnmatch import fnmatchcase
 
 STAR = "\x01"  # an unquoted *, or the name of some file in the project
 ONE = "\x02"  # an unquoted ? or [...]
-NUMBER = "\x03"
+NUMBER = "\x03"  # digits, or nothing if the command that counts has failed
 UNKNOWN = "\x04"  # any text
 SPLIT = "\x05"  # here the word may break into several
+PLAIN_NAME = "n" + UNKNOWN  # one word that is no option, such as a branch's name
 
 find_marker = re.compile("[\x00-\x05]").search
 _AS_GLOB = str.maketrans(
     {STAR: "*", ONE: "?", NUMBER: "[0-9]*", UNKNOWN: "*", SPLIT: "", "*": "[*]", "?": "[?]"}
     | {"[": "[[]"}
 )
+_AS_SHOWN = str.maketrans({STAR: "*", ONE: "?", NUMBER: "…", UNKNOWN: "…", SPLIT: ""})
+
+
+def set_of(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
 
 
 def is_literal(word: str) -> bool:
@@ -41,9 +47,15 @@ def may_name(word: str, name: str) -> bool:
 
 
 def may_hide_option(word: str) -> bool:
-    return SPLIT in word or (word[:1] in (STAR, ONE, UNKNOWN, "-") and not is_literal(word))
+    first = word.lstrip(NUMBER)[:1]
+    return SPLIT in word or (first in (STAR, ONE, UNKNOWN, "-") and not is_literal(word))
 
 
 def program_name(word: str) -> str:
     """The program that a word runs, even on a disk that ignores case."""
     return word.rpartition("/")[2].lower().removesuffix(".exe")
+
+
+def shown(word: str) -> str:
+    """The word for a person to read."""
+    return word.translate(_AS_SHOWN)

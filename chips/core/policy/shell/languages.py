@@ -1,0 +1,165 @@
+"""sed, awk and find: each takes a little language, of which a part only reads."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from chips.core.policy.shell.options import Options
+from chips.core.policy.shell.reads import names_under
+from chips.core.policy.shell.study import Study
+from chips.core.policy.words import (
+    NUMBER,
+    ONE,
+    SPLIT,
+    STAR,
+    UNKNOWN,
+    is_literal,
+    may_be,
+    may_hide_option,
+    set_of,
+)
+
+_SED_OPTIONS = Options(
+    "-nErsuz -i~ -ef= --quiet --silent --regexp-extended --expression= --file= --in-place"
+)
+
+
+def _sed_pattern(delimiter: str) -> str:
+    # Seds disagree on a delimiter inside brackets, so none is admitted there.
+    brackets = rf"\[\^?+\]?+(?:\[:\w+:\]|\[(?![:.=])|(?!{delimiter})[^\[\]\n])*+\]"
+    return rf"(?:\\.|{brackets}|(?!{delimiter})[^\\\[\n])*+{delimiter}"
+
+
+_SED_ADDRESS = rf"(?:[0-9]++(?:~[0-9]++)?|\$|\+[0-9]++|/{_sed_pattern('/')}I?)"
+_SED_COMMAND = re.compile(
+    rf"[\s;]*+(?:{_SED_ADDRESS}(?: *, *{_SED_ADDRESS})?)? *+!? *+(?:[{{}}]|\Z"
+    r"|(?:[pdqQ=nNlgGhHxPD]|[:btT] ?\w*+"
+    rf"|[sy](?P<d>[/|#,@:!~%]){_sed_pattern('(?P=d)')}"
+    r"(?:\\[\s\S]|(?!(?P=d))[^\\\n])*+(?P=d)[gpiImM0-9]*+) *+(?=[;}\n]|\Z)"
+    r"|(?P<other>[aic](?:\\[\s\S]|[^\\\n])*+|[rw] [^\n]*+))"
+)
+_AWK_OPTIONS = Options("-Fv=")
+_AWK_DOES_MORE = re.compile(r"system|getline|ENVIRON|ARG[VC]|SYMTAB|extension|@|\\\n")
+_AWK_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+_FIND_FLAGS = set_of(
+    """( ) ! , -not -a -and -o -or -print -print0 -prune -quit -empty -depth -xdev -mount -true
+    -false -readable -writable -executable -daystart -ls -nouser -nogroup"""
+)
+_FIND_NAME_TESTS = set_of("-name -iname -path -ipath -wholename")
+_FIND_TESTS = _FIND_NAME_TESTS | set_of(
+    """-type -xtype -maxdepth -mindepth -size -mtime -mmin -atime -amin -ctime -cmin -newer
+    -newermt -perm -user -group -regex -iregex -regextype -lname -links -inum -samefile
+    -printf"""
+)
+_FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+_FIND_ACTS = (*_FIND_RUNS, "-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
+_AS_GLOB = str.maketrans("*?", STAR + ONE)
+
+
+def study_sed(words: Sequence[str], study: Study) -> None:
+    found = _SED_OPTIONS.split(words)
+    scripts = found.values("-e", "--expression")
+    files = [word for word in found.operands if word]  # BSD's -i takes an empty word
+    if not scripts and not found.has("-f", "--file"):
+        scripts, files = files[:1], files[1:]
+    script = "\n".join(scripts).replace(NUMBER, "1")
+    commands = list(_sed_commands(script))
+    if None in commands:
+        study.doubt("its sed script could run a command")
+    only_prints = is_literal(script) and not any(commands)
+    edits = found.has("-i", "--in-place", "-f", "--file")
+    study.is_read = found.all_known and only_prints and not edits
+    study.habit = 2 if only_prints and found.all_known else None
+    (study.shown if study.is_read else study.handled).extend(files + found.values("-f", "--file"))
+    study.handled += [command[2:] for command in commands if command and command[0] in "rw"]
+
+
+def _sed_commands(script: str) -> Iterator[str | None]:
+    """An empty text for a command that only prints, and None where the script is not understood."""
+    at = 0
+    while at < len(script):
+        command = _SED_COMMAND.match(script, at)
+        if not command:
+            yield None
+            return
+        yield command["other"] or ""
+        at = command.end()
+
+
+def study_awk(words: Sequence[str], study: Study) -> None:
+    found = _AWK_OPTIONS.split(words, options_first=True)
+    program, *files = found.operands or [""]
+    # A quote inside a pattern or a comment would make code look like a string.
+    head, printing, tail = program.partition("print")
+    if not re.search("[/#]", tail) and not re.search('["#]', head):
+        tail = _AWK_STRING.sub("", tail)
+    redirects = printing and re.search(r">|(?<!\|)\|(?!\|)", tail)
+    study.is_read = (
+        found.all_known
+        and is_literal(program[:1] + program[1:].replace(NUMBER, "1"))
+        and not (redirects or _AWK_DOES_MORE.search(program))
+        and not may_hide_option(program)
+        and not any(file.startswith(("-", "/inet")) for file in files if file != "-")
+    )
+    if study.is_read:
+        study.shown += files
+        return
+    study.handled += words
+    study.code += words
+    if "system" in program or "|" in program:
+        study.suspects += re.findall(r"[\w./-]+", program)
+    if "ENVIRON" in program:
+        study.risk("credential", "may show the environment, which holds secrets")
+
+
+def study_find(words: Sequence[str], study: Study) -> None:
+    words = words[1:] if words[:1] in (["-L"], ["-H"], ["-P"], ["-E"]) else words
+    roots = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words))
+    rest = iter(words[len(roots) :])
+    roots = roots or ["."]
+    study.listed += roots
+    study.searched += roots
+    unknown = [word for word in words if not is_literal(word)]
+    study.is_read = not any(SPLIT in word for word in unknown) and not any(
+        root.startswith(UNKNOWN) for root in roots
+    )
+    if any(_may_act(word, guess) for word in unknown for guess in study.guesses.get(word, [word])):
+        study.doubt("one of find's arguments could turn into an action")
+    study.prints = each = names_under(roots)
+    previous = ""
+    for word in rest:
+        if word in _FIND_RUNS:
+            command = _find_command(rest)
+            study.commands.append([part.replace("{}", each) for part in command])
+            if word.endswith("dir"):
+                study.is_read = False
+        elif word in _FIND_TESTS:
+            value = next(rest, "")
+            if value in _FIND_ACTS:
+                study.doubt("one of find's arguments could turn into an action")
+            if word in _FIND_NAME_TESTS and previous not in ("!", "-not"):
+                study.listed.append(value.translate(_AS_GLOB).lstrip(STAR + "/") or ".")
+        elif word not in _FIND_FLAGS:
+            study.is_read = False
+            study.handled.append(word)
+        if word in (*_FIND_RUNS, "-printf", "-ls"):
+            study.prints = UNKNOWN
+        if word == "-delete":
+            study.risk("destructive", "deletes files")
+        previous = word
+
+
+def _may_act(word: str, guess: str) -> bool:
+    # One unknown word cannot both start a command and end it.
+    if guess.startswith(UNKNOWN) and SPLIT not in word:
+        return False
+    return any(may_be(guess, action) for action in (*_FIND_ACTS, ";"))
+
+
+def _find_command(rest: Iterator[str]) -> list[str]:
+    command: list[str] = []
+    for word in rest:
+        if word == ";" or (word == "+" and command[-1:] == ["{}"]):
+            break
+        command.append(word)
+    return command

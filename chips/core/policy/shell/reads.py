@@ -1,0 +1,252 @@
+"""The programs that only read, and the forms in which they do."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from attrs import frozen
+
+from chips.core.policy.shell.options import Arguments, Options, options_of
+from chips.core.policy.shell.study import Study
+from chips.core.policy.words import (
+    NUMBER,
+    PLAIN_NAME,
+    SPLIT,
+    STAR,
+    UNKNOWN,
+    is_glob,
+    is_literal,
+    set_of,
+)
+
+
+@frozen
+class Form:
+    options: str = ""
+    # True when no option of the program can write or run anything, so only values need listing.
+    any_option: bool = False
+    operands: Literal["text", "names", "contents"] = "contents"
+    most: int | None = None  # a further operand would be written to, or would set something
+    pattern: tuple[str, ...] | None = None  # the first operand is one, unless these options give it
+    descends: bool | tuple[str, ...] = False  # always, or with these options
+
+
+def _each(names: str, form: Form) -> dict[str, Form]:
+    return dict.fromkeys(names.split(), form)
+
+
+_GREP = Form(
+    "-# -efmABCdD= --regexp= --file= --include= --exclude= --exclude-dir= --max-count= --context="
+    " --after-context= --before-context= --directories= --label= --binary-files= --exclude-from="
+    " -EFGPiyvwxcLloqsbHhnTZzaIrRUu --extended-regexp --fixed-strings --perl-regexp --ignore-case"
+    " --invert-match --word-regexp --line-regexp --count --color --colour --files-with-matches"
+    " --files-without-match --only-matching --quiet --silent --no-messages --with-filename"
+    " --no-filename --line-number --null --text --recursive --line-buffered",
+    any_option=True,
+    pattern=("-e", "-f", "--regexp", "--file"),
+    descends=("-r", "-R", "-d", "--recursive", "--directories"),
+)
+_RIPGREP = Form(
+    "-efgtTmABCMjrdE= -abcFHhIiLlNnoPpqSsUuvwx0. --regexp= --file= --glob= --iglob= --type="
+    " --type-not= --type-add= --max-count= --context= --after-context= --before-context= --color="
+    " --max-columns= --max-depth= --max-filesize= --replace= --sort= --sortr= --threads= --files"
+    " --hidden --no-ignore --no-ignore-vcs --line-number --no-line-number --heading --no-heading"
+    " --ignore-case --smart-case --case-sensitive --fixed-strings --word-regexp --invert-match"
+    " --count --count-matches --files-with-matches --files-without-match --only-matching --json"
+    " --multiline --multiline-dotall --pcre2 --with-filename --no-filename --column --vimgrep"
+    " --stats --trim --quiet --null --text --follow --no-messages --pretty --type-list --passthru",
+    pattern=("-e", "-f", "--regexp", "--file", "--files"),
+    descends=True,
+)
+FORMS: dict[str, Form] = {
+    **_each(
+        "echo true false : pwd whoami id groups uname arch nproc uptime free sleep seq expr tr tty"
+        " basename dirname which type locale getconf cal sw_vers lscpu lsb_release pgrep exit"
+        " break continue return",
+        Form(any_option=True, operands="text"),
+    ),
+    **_each(
+        "cat tac nl rev od hexdump strings fold fmt expand unexpand paste join comm cmp column",
+        Form(any_option=True),
+    ),
+    **_each(
+        "stat readlink realpath df wc cksum md5sum sha1sum sha256sum sha512sum shasum b2sum",
+        Form(any_option=True, operands="names"),
+    ),
+    **_each("head tail", Form("-# -nc=", any_option=True)),
+    **_each("grep egrep fgrep", _GREP),
+    **_each("fd fdfind", Form(
+        "-HIisgFalLp0u1 -etdES= --hidden --no-ignore --glob --extension= --type= --max-depth="
+        " --exclude= --full-path --absolute-path --color=",
+        operands="names", pattern=(), descends=True,
+    )),
+    "rg": _RIPGREP,
+    "cut": Form("-dfcb=", any_option=True),
+    "ls": Form("-I= --ignore=", any_option=True, operands="names", descends=("-R", "--recursive")),
+    "du": Form("-d= --exclude=", any_option=True, operands="names", descends=True),
+    "tree": Form(
+        "-adfFhiplsugDrtCnJ -LIP= --dirsfirst --noreport --prune --gitignore --du --charset="
+        " --filelimit=",
+        operands="names", descends=True,
+    ),
+    "diff": Form(
+        "-uqsrNwbBiyacEZp -UCWxI= --brief --recursive --unified --color --side-by-side --exclude="
+        " --suppress-common-lines --ignore-all-space --strip-trailing-cr --new-file --label=",
+        descends=("-r", "--recursive"),
+    ),
+    "sort": Form(
+        "-bdfghiMnrRsuVzcC -kt= --reverse --unique --numeric-sort --human-numeric-sort"
+        " --version-sort --ignore-case --stable --key= --field-separator="
+    ),
+    "uniq": Form("-cdDuiz -fsw= --count --repeated --unique --ignore-case", most=1),
+    "xxd": Form("-abeipu -lscg=", most=1),
+    "base64": Form("-dD -w= --decode", most=1),
+    "file": Form("-biILhk --brief --mime --mime-type --mime-encoding", operands="names"),
+    "jq": Form(
+        "-rjcnseSCMaR --raw-output --compact-output --null-input --slurp --exit-status --sort-keys"
+        " --raw-input --tab --indent= --arg= --argjson=",
+        pattern=(),
+    ),
+    "yq": Form("-rCMP -o= --output-format=", pattern=()),
+    "date": Form("-uR -I~ -dr= --utc --iso-8601 --rfc-3339= --date=", operands="text", most=0),
+    "hostname": Form("-sfiI", operands="text", most=0),
+    "ps": Form(
+        "-aAefFHlLwx -opuUC= --sort= --forest --no-headers --pid= --ppid=", operands="text", most=0
+    ),
+    "lsof": Form("-nPta -is~ -puc=", operands="names"),
+    "ss": Form("-tulnpaxs46H", operands="text"),
+    "netstat": Form("-tulnpaxrv46", operands="text"),
+    "tar": Form("-tvzjJ -f=", operands="names"),
+    "unzip": Form("-l", operands="names"),
+    **_each("pip pip3", Form("-vf --format= --files", operands="text")),
+    "npm": Form("-ag --all --depth= --json --global --omit= --long", operands="text"),
+    "docker": Form(
+        "-aq -nf= --all --format= --filter= --tail= --since= --no-trunc", operands="text"
+    ),
+    "go": Form(operands="text"),
+}  # fmt: skip
+# These read only when their arguments start so.
+_READING_STARTS = {
+    "pip": ("list", "show", "freeze", "check"),
+    "pip3": ("list", "show", "freeze", "check"),
+    "npm": ("ls", "list", "root", "prefix", "explain"),
+    "docker": ("ps", "images", "version", "info", "logs"),
+    "go": ("version",),
+    "tar": ("-tf", "-tvf", "-tzf", "-tzvf", "-tvzf", "-ztf", "-ztvf", "-tjf", "-tJf"),
+    "unzip": ("-l",),
+}
+# Operands that are harmless, though the form admits none.
+_HARMLESS_OPERAND = {"date": re.compile(r"\+.*", re.DOTALL), "ps": re.compile("[auxwf]+")}
+# tar takes `host:file` for a remote archive, and xxd has no clusters of options.
+_MISREADS = {"tar": re.compile("[:\x01-\x05]"), "xxd": re.compile("^-[a-z]{2}")}
+_FILTER_READS_MORE = re.compile(
+    r"(?<![\w.\"])(?:env|strenv|envsubst|load\w*|import|include)\b|\bENV\b"
+)
+_TEXT_VALUES = set_of(
+    "-e --regexp --exclude --exclude-dir --ignore -I -E -x --grep -S -G --format --pretty"
+)
+_PASSES_LINES_ON = {
+    "sort": Options("-rufnVz"),
+    "uniq": Options(""),
+    "head": Options("-# -n="),
+    "tail": Options("-# -n="),
+    "grep": Options("-viEFwxz -e="),
+}
+
+
+def study_reader(name: str, words: Sequence[str], study: Study, fed: str) -> bool:
+    """False when this is not a form of the program that is known to read."""
+    form = FORMS[name]
+    if name in _READING_STARTS and (not words or words[0] not in _READING_STARTS[name]):
+        return False
+    found = arguments_in(form, words, _HARMLESS_OPERAND.get(name))
+    if found is None or (name in _MISREADS and any(map(_MISREADS[name].search, words))):
+        return False
+    study.habit = 1 if form.any_option else 2 if name in _READING_STARTS else None
+    if name in ("jq", "yq") and any(
+        UNKNOWN in word or _FILTER_READS_MORE.search(word) for word in found.operands
+    ):
+        study.risk("credential", "may show the environment, which holds secrets")
+    note_paths(form, found, study)
+    study.prints = _prints(name, words, found, study, fed)
+    return True
+
+
+def arguments_in(
+    form: Form, words: Sequence[str], harmless: re.Pattern[str] | None = None
+) -> Arguments | None:
+    """None when the words do not fit the form."""
+    # Some programs take even an option for an operand, once they have met one.
+    options_first = form.most is not None and not harmless
+    found = options_of(form.options).split(words, options_first=options_first)
+    if harmless:
+        found.operands = [word for word in found.operands if not harmless.fullmatch(word)]
+    if form.most is not None and (
+        len(found.operands) > form.most or not all(map(is_literal, found.operands))
+    ):
+        return None
+    return found if form.any_option or found.all_known else None
+
+
+def note_paths(form: Form, found: Arguments, study: Study) -> None:
+    study.is_read = True
+    if form.operands == "text":
+        return
+    paths = found.operands
+    # An unquoted glob or variable in the pattern's place may become a pattern and files too.
+    certain = found.all_known and paths and SPLIT not in paths[0] and not is_glob(paths[0])
+    has_pattern = form.pattern is not None and not found.has(*form.pattern)
+    if has_pattern and certain:
+        paths = paths[1:]
+    (study.shown if form.operands == "contents" else study.listed).extend(paths)
+    study.listed += [
+        value
+        for name, value in found.options
+        if value and name not in _TEXT_VALUES and not value.startswith("!")
+    ]
+    study.shown += found.values("-f", "--file") if form.pattern else []
+    if form.descends is True or (
+        form.descends and (found.has(*form.descends) or _may_hide_recursion(found))
+    ):
+        alone = len(found.operands) <= has_pattern
+        study.searched += [*paths, "."] if alone else paths
+
+
+def _may_hide_recursion(found: Arguments) -> bool:
+    return any(
+        name.startswith(("--rec", "--der", "--dir")) or not is_literal(name)
+        for name, _ in found.options
+    ) or any(word.startswith(UNKNOWN) for word in found.operands)
+
+
+def _prints(name: str, words: Sequence[str], found: Arguments, study: Study, fed: str) -> str:
+    """Following file names down a pipe is what lets `rg -l x | xargs head` be a read."""
+    flags = {option for option, _ in found.options}
+    if name == "pwd":
+        return "."
+    if name == "whoami":
+        return PLAIN_NAME
+    if name == "nproc" or (name == "seq" and all(word.isdecimal() for word in words)):
+        return NUMBER
+    if (name == "wc" and not found.operands) or (name == "date" and list(words) == ["+%s"]):
+        return NUMBER
+    lists_names = (
+        (name == "ls" and flags <= {"-1", "-t", "-r", "-d", "-S"})
+        or (name in ("fd", "fdfind") and "-l" not in flags)
+        or (name in ("grep", "rg") and flags & {"-l", "--files", "--files-with-matches"})
+    )
+    if lists_names and not flags & {"--label", "-r" if name == "rg" else "--replace"}:
+        return names_under(study.searched or study.listed or study.shown)
+    if name in _PASSES_LINES_ON and not study.shown and not study.searched:
+        return fed if _PASSES_LINES_ON[name].split(words).all_known else UNKNOWN
+    return UNKNOWN
+
+
+def names_under(paths: Sequence[str]) -> str:
+    """A word for any file that a listing of `paths` names."""
+    if len(paths) == 1:
+        return f"{paths[0]}/{STAR}"
+    nearby = not any(
+        path.startswith(("/", "~")) or ".." in path or UNKNOWN in path for path in paths
+    )
+    return STAR if nearby else UNKNOWN
