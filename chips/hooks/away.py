@@ -11,7 +11,7 @@ _ROUND_SECONDS = 3  # How soon the desk is free again after `chips away off`.
 
 
 def owner_is_away(conversation: Conversation) -> bool:
-    me = conversation.chips.request("GET", "/me", None, conversation.report_deadline())
+    me = conversation.chips.request("GET", "/me", None, conversation.chips.report_deadline())
     return me.get("away") is True
 
 
@@ -44,7 +44,7 @@ def next_instruction(conversation: Conversation, last_words: str) -> str:
         waiting = {"step": ask_id, "use": "", "like": "", "open": ask_id, "pid": os.getpid()}
         state["calls"].append(waiting)
     try:
-        conversation.post(event, conversation.report_deadline())
+        conversation.post(event, conversation.chips.report_deadline())
         ask = asks.wait_for(
             conversation.chips, ask_id, conversation.expires_in, _ROUND_SECONDS, moot
         )

@@ -10,6 +10,7 @@ from chips.hooks.transport import exchange
 
 EIGHT_HOURS = 8 * 3600
 ROUND_SECONDS = 25  # Short enough for proxies, which end a silent request.
+_REPORT_SECONDS = 2
 _PATIENCE_SECONDS = 10
 _MOST_PATIENCE_SECONDS = 20
 _SLOW_UPLINK_BYTES_PER_SECOND = 100_000
@@ -78,6 +79,10 @@ class Connection:
 
     def deadline(self) -> float:
         return time.time() + self.patience
+
+    def report_deadline(self) -> float:
+        """For what is not worth keeping anyone waiting."""
+        return time.time() + min(_REPORT_SECONDS, self.patience)
 
     def request(self, method: str, path: str, body: Record | None, deadline: float) -> Record:
         content = b"" if body is None else encode(body)

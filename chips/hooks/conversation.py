@@ -1,7 +1,6 @@
 """One conversation with an agent, as Chips sees it: a run for each prompt, and reports on it."""
 
 import os
-import time
 from hashlib import blake2b
 
 from chips.hooks.connection import Connection, Refused, Trouble
@@ -11,7 +10,6 @@ from chips.hooks.memory import Memory
 from chips.hooks.records import Record, cut, encode, new_id, text_in
 from chips.hooks.repository import Repository
 
-REPORT_SECONDS = 2
 _LONGEST_OUTBOX = 200
 # An ask must end this long before a hook with no timeout of its own would be killed.
 _DEFAULT_TIMEOUT_MARGIN = 35
@@ -108,16 +106,13 @@ class Conversation:
     def look_at(self, run_id: str) -> Record:
         """The run as Chips has it, or nothing if Chips does not say at once."""
         try:
-            return self.chips.request("GET", f"/runs/{run_id}", None, self.report_deadline())
+            return self.chips.request("GET", f"/runs/{run_id}", None, self.chips.report_deadline())
         except Trouble:
             return {}
 
-    def report_deadline(self) -> float:
-        return time.time() + min(REPORT_SECONDS, self.chips.patience)
-
     def send_reports(self) -> None:
         """Empty the outbox. What Chips does not hear now waits for a later hook."""
-        deadline, state, done = self.report_deadline(), self.memory.read(), []
+        deadline, state, done = self.chips.report_deadline(), self.memory.read(), []
         try:
             if state["run"]:
                 self.start(state["run"], deadline)

@@ -1,5 +1,7 @@
 """The hooks that decide whether a tool runs. Whatever they raise is a refusal: see `main`."""
 
+import time
+
 from chips.hooks import steers
 from chips.hooks.asks import is_settled
 from chips.hooks.calls import Call
@@ -12,6 +14,7 @@ from chips.hooks.records import Record, cut, encode, new_id, text_in
 from chips.hooks.verdict import ALLOW, DENY, NO_OPINION, STOP, Verdict
 
 STOPPED = "A person stopped this run in Chips. Call no more tools, and end your turn now."
+_SECONDS_BETWEEN_LOOKS = 1
 
 
 def before_tool(conversation: Conversation) -> Verdict:
@@ -150,16 +153,22 @@ def _with_steers(conversation: Conversation, verdict: Verdict, run: Record) -> V
 
 
 def _pass_by(call: Call) -> Record:
-    """Log a call that never asks, and return the run. Only Stop refuses it."""
+    """Log a call that never asks, and return the run. Only Pause and Stop hold it up."""
     conversation = call.conversation
     call.remember()
     step = {"type": "step.log", "step_id": call.step_id, "status": "started", "tool": call.tool}
     step |= {"title": call.tool, "idempotency_key": new_id("evt")}
     try:
-        conversation.post(step, conversation.report_deadline())
+        conversation.post(step, conversation.chips.report_deadline())
     except (Unreachable, Refused):
         return {}
     run = conversation.look_at(conversation.run()["id"])
+    given_up = time.time() + conversation.expires_in
+    while run.get("state") == "paused":
+        if time.time() > given_up:
+            raise Trouble("The run is paused in Chips, and nobody resumed it in time.")
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+        run = conversation.look_at(run["run_id"]) or run
     if run.get("state") == "cancelled":
         raise Stopped
     return run

@@ -19,7 +19,7 @@ def session_start(conversation: Conversation) -> Verdict:
     conversation.memory.forget_old_conversations()
     with conversation.memory as state:
         usage.skip_history(conversation, state)
-    deadline = conversation.report_deadline()
+    deadline = conversation.chips.report_deadline()
     space_id = space_for(conversation.chips, Repository(conversation.cwd), deadline)
     event = _session("session.started", conversation, space_id)
     conversation.chips.request("POST", "/events", event, deadline)
