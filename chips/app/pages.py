@@ -86,7 +86,7 @@ def _serve(name: str, cache_control: str = "no-cache") -> Response:
     headers = {"Cache-Control": cache_control, "Vary": "Accept-Encoding"}
     body = bundle.files[name]
     if request.if_none_match.contains_weak(bundle.version):
-        response = Response(status=304, headers=headers)
+        response = Response(b"", status=304, headers=headers)
     else:
         if request.accept_encodings["gzip"] and not name.endswith(".png"):
             body, headers["Content-Encoding"] = _compressed(name), "gzip"

@@ -77,18 +77,16 @@ function partList(parts) {
   return parts.length > MOST_PARTS ? fold(`All ${count(parts.length, "part")}`, all) : all();
 }
 
+const isPatch = (input) => input.get("command")?.startsWith?.("*** Begin Patch");
+
 export function drawInput(kind, input, parts = []) {
   if (input === null || input === undefined) return null;
   if (!(input instanceof Map) || input.size > MOST_FIELDS) return code(stringify(input, "  "));
   const fields = new Map(input);
-  const [command] = (fields.has("command") && takeStrings(fields, "command")) || [];
-  if (command !== undefined) {
-    const isPatch = !isShell(kind) && command.startsWith("*** Begin Patch");
-    if (isPatch) return [diff(command), fieldList(fields)];
-    if (isShell(kind)) {
-      return [h("div.code.command", passage(command)), partList(parts), fieldList(fields)];
-    }
-    return fieldList(input);
+  if (isShell(kind) || isPatch(input)) {
+    const [command] = takeStrings(fields, "command") ?? [];
+    const draw = isShell(kind) ? (text) => h("div.code.command", passage(text)) : diff;
+    return [command !== undefined && draw(command), partList(parts), fieldList(fields)];
   }
   const change = takeStrings(fields, "old_string", "new_string");
   return [fieldList(fields), change && diff(compare(...change))];
@@ -97,7 +95,7 @@ export function drawInput(kind, input, parts = []) {
 /** The harness's own account of the action. It comes after the real input, and under its name. */
 export function drawPreview({ preview, action, harness_name }) {
   if (!preview?.body) return null;
-  const body = typeof preview.body === "string" ? preview.body : stringify(preview.body, "  ");
+  const { body } = preview;
   const draw = () =>
     h(
       "div",
@@ -105,7 +103,11 @@ export function drawPreview({ preview, action, harness_name }) {
       preview.format === "diff" ? diff(body) : code(body),
     );
   const title = `Preview written by ${harness_name}`;
-  const drawnAlready = action.input instanceof Map && action.input.has("old_string");
+  const { input } = action;
+  const onlyAdds = preview.format === "diff" && !/^[ -]/m.test(body);
+  const drawnAlready =
+    input instanceof Map &&
+    (input.has("old_string") || isPatch(input) || (input.has("content") && onlyAdds));
   return drawnAlready ? fold(title, draw) : h("div.preview", h("p.caption", title), draw());
 }
 

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { isAdmin, session } from "../live.js";
 import { button } from "../widgets.js";
-import { describeKind, drawInput, drawPreview, drawRisks } from "./action.js";
+import { describeKind, drawInput, drawPreview, drawRisks, isShell } from "./action.js";
 import { passage } from "./passage.js";
 
 function said(ask) {
@@ -24,15 +24,21 @@ function said(ask) {
 export function approvalBody(ask) {
   const { kind, input } = ask.action;
   const [title, glyph] = describeKind(kind);
-  const fallsBack = ask.fallback === "allow" && ask.state === "pending";
   return [
     h("h2.card-title", icon(glyph), passage(title)),
     said(ask),
     drawInput(kind, input, ask.parts ?? []),
+    ask.cwd && isShell(kind) && h("div.why", icon("folder"), h("div.mono", passage(ask.cwd))),
     drawPreview(ask),
     drawRisks(ask),
+  ];
+}
+
+/** Why policy sent it to a person. A run that resumes is judged again, so this can change. */
+export function approvalGrounds(ask) {
+  return [
     ask.why && h("div.why", icon("shield"), passage(ask.why)),
-    fallsBack && h("div.why", icon("clock"), "If nobody answers, this goes ahead."),
+    ask.fallback === "allow" && h("div.why", icon("clock"), "If nobody answers, this goes ahead."),
   ];
 }
 

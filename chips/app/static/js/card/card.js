@@ -1,14 +1,15 @@
-// One ask as a card. Its body is drawn once, from the whole record. Only its footer changes, and
-// keeps its height when it does.
+// One ask as a card. Its body is drawn once, from the whole record. An answer changes only
+// its footer, which keeps its height.
 
 import { now } from "../api.js";
 import { idOf, isMine, isQuestion, openAsks, readAsk } from "../asks.js";
 import { fill, h } from "../dom.js";
+import { stringify } from "../exact.js";
 import { ago, countdown } from "../format.js";
 import { icon } from "../icons.js";
 import { on } from "../live.js";
 import { avatar } from "../widgets.js";
-import { approvalAnswers, approvalBody } from "./approval.js";
+import { approvalAnswers, approvalBody, approvalGrounds } from "./approval.js";
 import { answerText, questionParts } from "./question.js";
 import { guard, steadily } from "./steady.js";
 import { verdictOf } from "./verdict.js";
@@ -18,14 +19,13 @@ const URGENT_MS = 60_000;
 export class Card {
   #footer = h("footer");
   #timer = h("span.timer", { role: "timer" });
+  #grounds = h("div.grounds");
   #answers;
   #shown;
 
-  /** `onClose` is called whenever the card stops being this person's to answer. */
-  constructor(ask, signal, onClose = () => {}) {
+  constructor(ask, signal) {
     if (ask.truncated) throw new TypeError("A card needs the whole ask.");
     this.ask = ask;
-    this.onClose = onClose;
     const answered = () => this.#answered();
     const { body, answers } = isQuestion(ask)
       ? questionParts(ask, answered)
@@ -36,7 +36,7 @@ export class Card {
       "article.card",
       { tabindex: -1, "aria-label": label },
       this.#header(),
-      h("div.card-body", body),
+      h("div.card-body", body, this.#grounds),
       this.#footer,
     );
     guard(this.element);
@@ -78,24 +78,23 @@ export class Card {
   }
 
   #update(ask) {
-    const wasOpen = this.#shown === "open";
     // Reads can come back out of order, and no ask ever reopens.
     if (this.ask.state === "pending") this.ask = ask;
     this.#draw();
-    if (wasOpen && !this.isOpen) this.onClose(this);
   }
 
   #draw() {
     const verdict = this.gone
       ? { text: "No longer shared with you", tone: "plain", glyph: "lock" }
       : verdictOf(this.ask);
-    const shown = this.isOpen ? "open" : verdict.text;
+    const shown = this.isOpen ? stringify([this.ask.why, this.ask.rules]) : verdict.text;
     this.#tick();
     if (shown === this.#shown) return;
     this.#shown = shown;
     const hadFocus = this.#footer.contains(document.activeElement);
     const change = () => {
       this.element.classList.toggle("closed", !this.isOpen);
+      if (!isQuestion(this.ask)) fill(this.#grounds, approvalGrounds(this.ask));
       fill(this.#footer, this.isOpen ? this.#answers() : this.#verdict(verdict));
     };
     if (!this.element.isConnected) return change();

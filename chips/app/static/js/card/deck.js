@@ -15,13 +15,13 @@ const SECONDS_SHOWN = { answeredHere: 2, answeredElsewhere: 12 };
 export class Deck {
   #column = h("div.cards");
   #more = h("div.more");
-  /** By the ask's id: `{card, leaving, secondsLeft}`. `card` is absent while its ask is read. */
+  /** By the ask's id: `{card, leaving, secondsShown}`. `card` is absent while its ask is read. */
   #places = new Map();
   #room = AT_A_TIME;
 
-  /** `belongs` picks the asks. `onChange` is called when a card comes or goes. */
-  constructor(signal, { belongs = () => true, onChange = () => {} } = {}) {
-    Object.assign(this, { signal, belongs, onChange });
+  /** `onChange` is called when a card comes or goes. */
+  constructor(signal, onChange) {
+    Object.assign(this, { signal, onChange });
     this.element = h("div.deck", this.#column, this.#more);
     on("asks", () => this.deal(), signal);
     on("tick", () => this.#sweep(), signal);
@@ -41,7 +41,7 @@ export class Deck {
   }
 
   async deal() {
-    const waiting = myAsks().filter((ask) => this.belongs(ask) && !this.#places.has(idOf(ask)));
+    const waiting = myAsks().filter((ask) => !this.#places.has(idOf(ask)));
     const dealt = waiting.splice(0, Math.max(0, this.#room - this.#places.size));
     for (const ask of dealt) this.#places.set(idOf(ask), { leaving: new AbortController() });
     const showMore = () => {
@@ -63,18 +63,17 @@ export class Deck {
   #add(id, ask) {
     const place = this.#places.get(id);
     if (ask?.state !== "pending") return this.#places.delete(id);
-    place.card = new Card(ask, place.leaving.signal, () => {
-      place.secondsShown = 0;
-    });
+    place.card = new Card(ask, place.leaving.signal);
+    place.secondsShown = 0;
     this.#column.append(place.card.element);
   }
 
   #sweep() {
     if (document.hidden || document.querySelector("dialog[open]")) return;
     const seen = [...this.#places].filter(([, place]) => {
-      if (!place.card || place.card.isOpen) return false;
-      const needed = SECONDS_SHOWN[place.card.answeredHere ? "answeredHere" : "answeredElsewhere"];
-      return ++place.secondsShown >= needed;
+      place.secondsShown = place.card && !place.card.isOpen ? place.secondsShown + 1 : 0;
+      const needed = SECONDS_SHOWN[place.card?.answeredHere ? "answeredHere" : "answeredElsewhere"];
+      return place.secondsShown >= needed;
     });
     if (!seen.length || isPressing()) return;
     steadily(() => {

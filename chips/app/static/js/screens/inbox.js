@@ -33,7 +33,7 @@ export default async function inbox(view) {
     );
   }
 
-  const deck = new Deck(view.signal, { onChange: drawSurroundings });
+  const deck = new Deck(view.signal, drawSurroundings);
   view.show(heading("Inbox", { detail: status }), deck.element, nothing, others, recent);
   await deck.deal();
   const harnessChanged = (events) => events.some(({ type }) => type.startsWith("harness."));

@@ -65,7 +65,7 @@ const ENTRIES = {
     return entry("spend", e.model, dotted(`${tokens} tokens`, cost));
   },
   "artifact.create": (e) => entry("file", e.title, e.body),
-  checkpoint: (e) => entry("check", e.label, e.next),
+  checkpoint: (e) => entry("check", e.label),
   handoff: (e) => entry("hand", `Handed off to ${e.to}`, e.context_summary),
 };
 
@@ -73,7 +73,8 @@ const ENTRIES = {
 function isFoldedIn(event, related) {
   if (event.type === "step.log") return related.at(-1) !== event;
   return (
-    /^approval\.(resolved|executed)$|^question\.answered$/.test(event.type) && related[0] !== event
+    /^approval\.(resolved|executed|judged)$|^question\.answered$/.test(event.type) &&
+    related[0] !== event
   );
 }
 
