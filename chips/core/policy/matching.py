@@ -29,6 +29,31 @@ def fits_kind(rule: Rule, kind: str) -> bool:
     return fnmatchcase(kind.lower(), match.lower())
 
 
+def in_play(rules: Sequence[Rule], reading: Reading) -> list[Rule]:
+    """The rules that could fit some step, so that many parts and many rules stay cheap."""
+    if not rules:
+        return []
+    names: set[str] = set()
+    for call in (step.call for step in reading.steps if step.call):
+        names.update(name for name, _ in call.programs)
+        names.update(program_name(call.words[at]) for at in call.openings if at < len(call.words))
+        names |= call.suspects
+    return [
+        rule
+        for rule in rules
+        if fits_kind(rule, reading.kind)
+        and (
+            not (rule.when and rule.when.starts_with)
+            or not names.isdisjoint(map(_program_of, rule.when.starts_with))
+        )
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _program_of(prefix: str) -> str:
+    return program_name(next(iter(words_of(prefix)), ""))
+
+
 def fault_in(rule: Rule) -> str | None:
     """Why a rule could never work as meant, or None."""
     when = rule.when or _ANYTHING

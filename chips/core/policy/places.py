@@ -9,6 +9,8 @@ from posixpath import normpath
 
 from chips.core.policy.words import SPLIT, UNKNOWN
 
+MAX_PATH = 4096
+
 _USER_HOME = re.compile(r"(?:/var)?(?:/(?:home|users)/[^/]+|/root)(?=/|$)")
 _TOO_WIDE_FOR_A_PROJECT = frozenset({"/", "~", "/home", "/users", "/etc", "/var", "/proc"})
 # Links that every Linux machine has.

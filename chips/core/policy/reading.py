@@ -1,6 +1,7 @@
 """Studies an action: the slow half of policy, which needs no state."""
 
 import shlex
+from itertools import accumulate
 from typing import Any
 
 from attrs import evolve
@@ -8,11 +9,11 @@ from attrs import evolve
 from chips.core import wire
 from chips.core.actions import Action, Risk
 from chips.core.policy.guard import guard_of
-from chips.core.policy.places import locate
+from chips.core.policy.places import MAX_PATH, locate
 from chips.core.policy.shell.files import Surroundings
 from chips.core.policy.shell.walk import read_command
 from chips.core.policy.steps import SHELL, Mark, Reading, Step
-from chips.core.policy.tools import directories_in, read_tool
+from chips.core.policy.tools import directories_in, is_patch, read_tool, strings_in
 
 MAX_QUOTED_IN_RULE = 16 * 1024
 
@@ -28,20 +29,30 @@ def read_action(
     """`guarded_paths` are Chips's homes. With no `project`, it is taken to be `cwd`."""
     here = locate(cwd or project or ".")
     around = Surroundings(guard_of(guarded_paths), locate(project) if project else here)
-    named = frozenset(locate(path, here) for path in directories_in(action.input))
-    directories = named or frozenset([here])
+    named = directories_in(action.input)
+    directories = frozenset(locate(path, here) for path in named) or frozenset([here])
+    if any(len(directory) > MAX_PATH for directory in directories):
+        return _unread(action, risk, "its working directory is too long")
     command = _command_in(action.input)
     if action.kind not in (SHELL, "Bash"):
         step = read_tool(action, around.guard, directories | {here}, around.project)
-        if command and not step.guard and "patch" not in action.kind:
+        if command and not step.guard and not is_patch(action.kind, command):
             # Another harness's name for its shell tool must not lead around the guard.
-            steps, _ = read_command(command, directories, around)
-            step = evolve(step, guard=next((part.guard for part in steps if part.guard), None))
-        fits = len(wire.dumps(action.input)) <= MAX_QUOTED_IN_RULE
-        return Reading(action=action, kind=action.kind, risk=risk, steps=(step,), fits_a_rule=fits)
+            steps, complete = read_command(command, directories, around)
+            caught = next((part.guard for part in steps if part.guard), None)
+            step = evolve(
+                step, guard=caught, marks=step.marks + (() if complete else steps[-1].marks)
+            )
+        return Reading(
+            action=action,
+            kind=action.kind,
+            risk=risk,
+            steps=(step,),
+            complete=all(mark.risk for mark in step.marks),
+            fits_a_rule=_fits_a_rule(action.input),
+        )
     if command is None:
-        step = Step(text="", marks=(Mark(None, "its input has no command"),))
-        return Reading(action=action, kind=SHELL, risk=risk, steps=(step,), complete=False)
+        return _unread(action, risk, "its input has no command")
     steps, complete = read_command(command, directories, around)
     return Reading(
         action=action,
@@ -52,6 +63,18 @@ def read_action(
         complete=complete,
         fits_a_rule=len(command) <= MAX_QUOTED_IN_RULE,
     )
+
+
+def _fits_a_rule(given: Any) -> bool:
+    sizes = accumulate(len(text) + 1 for _, text in strings_in(given))
+    too_long = any(size > MAX_QUOTED_IN_RULE for size in sizes)
+    return not too_long and len(wire.dumps(given)) <= MAX_QUOTED_IN_RULE
+
+
+def _unread(action: Action, risk: tuple[Risk, ...], why: str) -> Reading:
+    kind = SHELL if action.kind == "Bash" else action.kind
+    step = Step(text="", marks=(Mark(None, why),))
+    return Reading(action=action, kind=kind, risk=risk, steps=(step,), complete=False)
 
 
 def _command_in(given: Any) -> str | None:

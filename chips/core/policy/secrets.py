@@ -27,7 +27,7 @@ _SECRET_NAMES = (
     *(".env", ".env.local", ".env.production", ".envrc", ".ssh", ".aws", ".gnupg", ".kube"),
     *(".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", "id_rsa", "id_ed25519"),
     *("credentials", "credentials.json", "secrets.json", "secrets.yaml", "secrets.yml"),
-    *("server.pem", "server.key", "prod.env"),
+    *("_.pem", "_.key", "_.env"),
 )
 _ORDINARY_NAMES = ("package.json", "ci.yaml", "ci.yml", "src", "core", "index.js", "tests")
 _SECRET_VARIABLE = re.compile(

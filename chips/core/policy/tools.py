@@ -7,13 +7,13 @@ from urllib.parse import unquote
 
 from chips.core.actions import Action
 from chips.core.policy.guard import Guard, guard_variable
-from chips.core.policy.places import is_inside, locate
+from chips.core.policy.places import MAX_PATH, is_inside, locate
 from chips.core.policy.secrets import is_secret
 from chips.core.policy.steps import Mark, Step
 from chips.core.policy.words import ONE, STAR
 
 _DIRECTORY_KEYS = ("cwd", "workdir", "directory", "dir_path")
-MAX_PATH = 4096
+MAX_PATHS = 5000
 
 _READ_VERBS = frozenset({"read", "list", "get", "search", "view", "lookup", "query"})
 _MCP = re.compile(r"mcp[._:]")
@@ -34,14 +34,16 @@ def read_tool(action: Action, guard: Guard, directories: frozenset[str], project
     is_read = kind.rpartition(".")[2] in _READ_VERBS and not _MCP.match(kind)
     searches = bool(_SEARCHES_FILES.fullmatch(kind))
     caught, marks = None, set()
-    for key, text in _strings(action.input):
-        paths = list(_paths_in(key, text, patch="patch" in kind))
-        if not paths and not _PROSE_KEY.search(key) and "patch" not in kind:
+    paths_left = MAX_PATHS
+    for key, text in strings_in(action.input):
+        paths = _paths_in(key, text, kind)
+        if not _PROSE_KEY.search(key) and not is_patch(kind, text):
             caught = caught or guard.text(text)
         for path in paths:
-            if len(path) > MAX_PATH:
-                marks.add(Mark(None, "it names a path too long to check"))
-                continue
+            paths_left -= 1 + len(path) // 100
+            if len(path) > MAX_PATH or paths_left < 0:
+                marks.add(Mark(None, "it names more paths, or a longer one, than Chips checks"))
+                break
             path = _HOME_VARIABLE.sub("~", path.strip()).translate(_AS_WORD)
             if path.startswith("$"):
                 caught = caught or guard_variable(path.strip("${").partition("/")[0])
@@ -49,7 +51,7 @@ def read_tool(action: Action, guard: Guard, directories: frozenset[str], project
                 caught = caught or guard.place(place, with_contents=searches or not is_read)
                 if is_secret(place):
                     marks.add(Mark("credential", "touches a file that holds secrets"))
-                elif searches and not is_inside(place, project):
+                elif searches and key != "pattern" and not is_inside(place, project):
                     marks.add(Mark("credential", "searches outside the project, where secrets are"))
     ordered = tuple(sorted(marks, key=lambda mark: mark.why))
     return Step(text=action.kind, is_read=is_read, marks=ordered, guard=caught)
@@ -61,7 +63,7 @@ def directories_in(given: Any) -> list[str]:
     return [path for key in _DIRECTORY_KEYS if isinstance(path := fields.get(key), str)]
 
 
-def _strings(given: Any) -> Iterator[tuple[str, str]]:
+def strings_in(given: Any) -> Iterator[tuple[str, str]]:
     """Every string in a JSON value, with the key that it stands under."""
     waiting = [("", given)]
     while waiting:
@@ -74,8 +76,12 @@ def _strings(given: Any) -> Iterator[tuple[str, str]]:
             waiting.extend((key, item) for item in value)
 
 
-def _paths_in(key: str, text: str, patch: bool) -> Iterator[str]:
-    if (patch and "\n" in text) or text.startswith("*** Begin Patch"):
+def is_patch(kind: str, text: str) -> bool:
+    return ("patch" in kind and "\n" in text) or text.startswith("*** Begin Patch")
+
+
+def _paths_in(key: str, text: str, kind: str) -> Iterator[str]:
+    if is_patch(kind, text):
         yield from (found[1] for found in _PATCHED_FILE.finditer("\n" + text))
     elif text[:5].lower() == "file:" and not _PROSE_KEY.search(key):
         yield unquote(text[5 : MAX_PATH + 6].removeprefix("//localhost"))

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from chips.core.actions import Decision, Level, Risk, Rule
 from chips.core.policy.arguments import Fit
-from chips.core.policy.matching import catches, covers, fits_kind
+from chips.core.policy.matching import catches, covers, in_play
 from chips.core.policy.phrases import describe
 from chips.core.policy.standing import rules_left_by
 from chips.core.policy.steps import SHELL, Reading, Step
@@ -78,8 +78,7 @@ _LIGHTEST_FIRST = [
 
 
 def judge(reading: Reading, situation: Situation) -> Verdict:
-    rules = [rule for rule in situation.rules if fits_kind(rule, reading.kind)]
-    standing = [rule for rule in situation.standing if fits_kind(rule, reading.kind)]
+    rules, standing = in_play(situation.rules, reading), in_play(situation.standing, reading)
     rulings = [_rule_on(step, reading, situation.level, rules, standing) for step in reading.steps]
     heaviest = max(rulings, key=_Ruling.weight)
     decision, source, reason = heaviest.decision, heaviest.source, heaviest.reason

@@ -6,13 +6,11 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from chips.core.policy.guard import RUNS_CHIPS, Guard
-from chips.core.policy.places import from_home, is_inside, locate
+from chips.core.policy.places import MAX_PATH, from_home, is_inside, locate
 from chips.core.policy.secrets import is_secret
 from chips.core.policy.shell.study import Study
 from chips.core.policy.shell.syntax import TooMuch
 from chips.core.policy.words import NUMBER, ONE, STAR, UNKNOWN, is_glob
-
-MAX_PATH = 4096
 
 _PATH_STARTS = re.compile(r"[=@:,]")
 _OTHER_TILDE = re.compile(r"~[-+0-9][0-9]*")

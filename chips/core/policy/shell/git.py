@@ -30,7 +30,11 @@ _HISTORY = Form(
     " --relative --branches --tags --remotes --left-right --cherry-pick --count --topo-order"
     " --date-order --ancestry-path --no-walk --merge-base --not --no-commit-id --function-context"
     " --patience --histogram --minimal --regexp-ignore-case --no-prefix --full-history --parents"
-    " --simplify-by-decoration --submodule --stat-width= --root --binary --objects --no-index",
+    " --simplify-by-decoration --submodule --stat-width= --root --binary --objects --no-index"
+    " --ignore-cr-at-eol --ignore-space-at-eol --ignore-submodules --text --find-copies --cherry"
+    " --cherry-mark --left-only --right-only --all-match --invert-grep --pickaxe-regex --source"
+    " --extended-regexp --fixed-strings --diff-algorithm= --max-parents= --min-parents= --boundary"
+    " --no-notes --no-abbrev-commit --walk-reflogs --relative-date --no-textconv --full-diff",
     operands="names",
 )
 _LISTING = (
@@ -47,6 +51,7 @@ _READS = {
     **dict.fromkeys(["submodule status", "remote get-url"], _ANY),
     "shortlog": Form("-# -snec --all --since= --no-merges --summary --numbered", operands="names"),
     "blame": Form("-wseltfnp -MC~ -L= --date= --porcelain --line-porcelain", operands="names"),
+    **dict.fromkeys(["clean -n", "clean -nd", "clean -dn", "clean --dry-run"], Form("-dxX")),
     "cat-file": Form("-ptse", operands="names"),
     "grep": Form(
         "-# -nilLwvcEFPIhHoqpWz -eABCm= --cached --line-number --ignore-case --name-only --count"
@@ -125,7 +130,7 @@ def _study_read(words: list[str], study: Study) -> bool:
     elif words == ["rev-parse", "--show-toplevel"]:
         study.prints = TOP_LEVEL
     elif words == ["branch", "--show-current"] or (
-        name in ("merge-base", "rev-parse", "describe")
+        name in ("merge-base", "rev-parse", "rev-list", "describe")
         and {option for option, _ in found.options}
         <= {"--short", "--abbrev-ref", "--tags", "--abbrev"}
         and all(re.fullmatch(r"[\w@][\w/@{}~^-]*", word) for word in found.operands)

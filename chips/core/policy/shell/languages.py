@@ -7,6 +7,7 @@ from itertools import takewhile
 from chips.core.policy.shell.options import Options
 from chips.core.policy.shell.reads import names_under
 from chips.core.policy.shell.study import Study
+from chips.core.policy.shell.wrappers import filled
 from chips.core.policy.words import (
     NUMBER,
     ONE,
@@ -53,6 +54,7 @@ _FIND_TESTS = _FIND_NAME_TESTS | set_of(
 )
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _FIND_ACTS = (*_FIND_RUNS, "-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
+_AS_NUMBER = str.maketrans({NUMBER: "1", UNKNOWN: "1", SPLIT: ""})
 _AS_GLOB = str.maketrans("*?", STAR + ONE)
 
 
@@ -63,8 +65,9 @@ def study_sed(words: Sequence[str], study: Study) -> None:
     if not scripts and not found.has("-f", "--file"):
         scripts, files = files[:1], files[1:]
     script = "\n".join(scripts).replace(NUMBER, "1")
-    commands = list(_sed_commands(script))
-    if None in commands:
+    likely = [guess for word in scripts for guess in study.guesses.get(word, [word])]
+    commands = [command for text in (script, *likely) for command in _sed_commands(text)]
+    if None in commands or any(text.strip(UNKNOWN + SPLIT) == "" != text for text in likely):
         study.doubt("its sed script could run a command")
     only_prints = is_literal(script) and not any(commands)
     edits = found.has("-i", "--in-place", "-f", "--file")
@@ -76,7 +79,7 @@ def study_sed(words: Sequence[str], study: Study) -> None:
 
 def _sed_commands(script: str) -> Iterator[str | None]:
     """An empty text for a command that only prints, and None where the script is not understood."""
-    at = 0
+    at, script = 0, script.translate(_AS_NUMBER)
     while at < len(script):
         command = _SED_COMMAND.match(script, at)
         if not command:
@@ -130,7 +133,7 @@ def study_find(words: Sequence[str], study: Study) -> None:
     for word in rest:
         if word in _FIND_RUNS:
             command = _find_command(rest)
-            study.commands.append([part.replace("{}", each) for part in command])
+            study.commands.append(filled(command, "{}", each))
             if word.endswith("dir"):
                 study.is_read = False
         elif word in _FIND_TESTS:

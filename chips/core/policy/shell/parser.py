@@ -9,11 +9,10 @@ the two disagree makes the command unreadable.
 import re
 from functools import cached_property
 
-import tree_sitter_bash
-from tree_sitter import Language, Node
-from tree_sitter import Parser as Grammar
+from tree_sitter import Node
 
-from chips.core.policy.shell.heredocs import Heredoc, find_heredocs, hide
+from chips.core.policy.shell.grammar import tree_of
+from chips.core.policy.shell.heredocs import Heredoc, find_heredocs
 from chips.core.policy.shell.lexer import WORD_ENDS, Lexer, find_control
 from chips.core.policy.shell.syntax import (
     Assignment,
@@ -28,10 +27,7 @@ from chips.core.policy.shell.syntax import (
 )
 
 MAX_COMMAND = 256 * 1024
-MAX_OUTSIDE_HEREDOCS = 32 * 1024
 
-_BASH = Language(tree_sitter_bash.language())
-_CHUNK = 256
 _INVALID = "it is not valid shell, or not a form that Chips knows"
 
 _SIMPLE = {"command", "declaration_command", "unset_command", "test_command"}
@@ -48,7 +44,6 @@ _REDIRECT = re.compile(r"&>>?|[0-9]*+(?:>>|>\||>&|<&|<<<|<<|<>|[<>](?!\())")
 _ASSIGNED = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)\+?=")
 _LOOP_HEAD = re.compile(r"for[ \t]+([A-Za-z_][A-Za-z0-9_]*)[ \t]+in(?=[ \t])")
 _TEST_OPERATOR = re.compile(r"(?:[ \t()|&]|\\\n|[<>](?!\())*+")
-_NOT_PRINTABLE_ASCII = re.compile(r"[^\t\n -~]")
 
 
 def parse(text: str, script: Script, depth: int = 0) -> None:
@@ -58,23 +53,6 @@ def parse(text: str, script: Script, depth: int = 0) -> None:
     if find_control(text):
         raise Unreadable("it holds control characters")
     _Parser(text, depth).read_all(script)
-
-
-def _tree_of(source: bytes) -> Node:
-    if len(source) <= _CHUNK:
-        return Grammar(_BASH).parse(source).root_node
-    # Each call back lets other threads run, and a grammar that keeps rereading is cut off.
-    reads_left = 200 + 8 * len(source) // _CHUNK
-
-    def read(offset: int, _: object) -> bytes:
-        nonlocal reads_left
-        reads_left -= 1
-        return source[offset : offset + _CHUNK] if reads_left > 0 else b""
-
-    root = Grammar(_BASH).parse(read).root_node
-    if reads_left <= 0:
-        raise TooMuch("it takes too long to parse")
-    return root
 
 
 class _Parser(Lexer):
@@ -87,12 +65,7 @@ class _Parser(Lexer):
 
     @cached_property
     def root(self) -> Node:
-        hidden = sum(len(heredoc.body) for heredoc in self.heredocs.values())
-        if len(self.text) - hidden > MAX_OUTSIDE_HEREDOCS:
-            limit = MAX_OUTSIDE_HEREDOCS // 1024
-            raise TooMuch(f"it is longer than {limit} KB, not counting here-documents")
-        # One byte for each character, so that the tree's offsets are the text's.
-        return _tree_of(_NOT_PRINTABLE_ASCII.sub("x", hide(self.text, self.heredocs)).encode())
+        return tree_of(self.text, self.heredocs)
 
     def read_all(self, script: Script) -> None:
         self.block(self.root.children, Compound("group", body=script))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from chips.core.policy.guard import RUNS_CHIPS, is_own_program
 from chips.core.policy.shell.builtins import BUILTINS, study_builtin
@@ -66,8 +66,10 @@ _RUNS_OWN_SOURCE = re.compile(r"(?:^|/)chips(?:/|/__main__\.py|/cli/\w+\.py)?$")
 def study_program(name: str, words: list[str], study: Study, at: int, fed: str) -> Sequence[str]:
     """Gives the arguments as a deny rule should see them. `at` is where the program stands."""
     arguments: Sequence[str] = words
-    if words in (["--version"], ["--help"], ["-V"]) and _only_answers(name, words[0]):
+    if words in (["--version"], ["--help"]) and _only_answers(name):
         study.is_read = True
+        return words
+    if study_reader(name, words, study, fed):
         return words
     if name in BUILTINS:
         study_builtin(name, words, study, at)
@@ -86,7 +88,7 @@ def study_program(name: str, words: list[str], study: Study, at: int, fed: str) 
         suspect(words, study)
     elif INTERPRETER.fullmatch(name):
         _study_interpreter(words, study)
-    elif name not in FORMS or not study_reader(name, words, study, fed):
+    else:
         _study_other(name, words, study)
     if not study.is_read:
         note_risks(name, arguments, study, at + len(words) - len(arguments))
@@ -94,9 +96,7 @@ def study_program(name: str, words: list[str], study: Study, at: int, fed: str) 
     return arguments
 
 
-def _only_answers(name: str, option: str) -> bool:
-    if option == "-V":
-        return name.startswith(("python", "pip", "cargo", "rustc"))
+def _only_answers(name: str) -> bool:
     known = name in _HAS_VERSION or name in FORMS or bool(INTERPRETER.fullmatch(name))
     return known and name not in ("yarn", "gradle", "mvn")  # a project can choose what these run
 
@@ -144,15 +144,14 @@ def _study_other(name: str, words: list[str], study: Study) -> None:
     study.copies = name in _COPIES_FOLDERS
     if name in _TAKES_FILES:
         study.habit = 1
-    elif (
-        words and _SUBCOMMAND.fullmatch(words[0]) and name not in FORMS.keys() - _TAKES_SUBCOMMANDS
-    ):
+    elif words and _SUBCOMMAND.fullmatch(words[0]) and name not in FORMS:
         study.habit = 3 if words[0] in _GROUPS else 2
     familiar = name in _TAKES_FILES or name in _TAKES_SUBCOMMANDS or is_listed(name)
+    own = takewhile("--".__ne__, words)
     runs_script = name in ("npm", "cargo", "go") and "run" in words[:1]
     if name in ("fd", "fdfind") or name in _HANDS_ON or not (familiar or name in FORMS):
         suspect([*words, *study.input_text], study)
-    elif name not in _TAKES_FILES and not runs_script and not _HANDING_VERBS.isdisjoint(words):
+    elif name not in _TAKES_FILES and not runs_script and not _HANDING_VERBS.isdisjoint(own):
         suspect(words, study)
         study.habit = None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 from typing import Literal
 
 from attrs import frozen
@@ -54,7 +55,9 @@ _RIPGREP = Form(
     " --ignore-case --smart-case --case-sensitive --fixed-strings --word-regexp --invert-match"
     " --count --count-matches --files-with-matches --files-without-match --only-matching --json"
     " --multiline --multiline-dotall --pcre2 --with-filename --no-filename --column --vimgrep"
-    " --stats --trim --quiet --null --text --follow --no-messages --pretty --type-list --passthru",
+    " --stats --trim --quiet --null --text --follow --no-messages --pretty --type-list --passthru"
+    " --no-config --crlf --binary --line-regexp --max-columns-preview --no-ignore-parent"
+    " --unrestricted --byte-offset --include-zero --encoding= --engine= --glob-case-insensitive",
     pattern=("-e", "-f", "--regexp", "--file", "--files"),
     descends=True,
 )
@@ -116,24 +119,32 @@ FORMS: dict[str, Form] = {
     "lsof": Form("-nPta -is~ -puc=", operands="names"),
     "ss": Form("-tulnpaxs46H", operands="text"),
     "netstat": Form("-tulnpaxrv46", operands="text"),
-    "tar": Form("-tvzjJ -f=", operands="names"),
-    "unzip": Form("-l", operands="names"),
-    **_each("pip pip3", Form("-vf --format= --files", operands="text")),
-    "npm": Form("-ag --all --depth= --json --global --omit= --long", operands="text"),
-    "docker": Form(
-        "-aq -nf= --all --format= --filter= --tail= --since= --no-trunc", operands="text"
-    ),
-    "go": Form(operands="text"),
+    "zcat": Form(),
+    "zipinfo": Form("-1", operands="names"),
 }  # fmt: skip
-# These read only when their arguments start so.
-_READING_STARTS = {
-    "pip": ("list", "show", "freeze", "check"),
-    "pip3": ("list", "show", "freeze", "check"),
-    "npm": ("ls", "list", "root", "prefix", "explain"),
-    "docker": ("ps", "images", "version", "info", "logs"),
-    "go": ("version",),
-    "tar": ("-tf", "-tvf", "-tzf", "-tzvf", "-tvzf", "-ztf", "-ztvf", "-tjf", "-tJf"),
-    "unzip": ("-l",),
+_PIP = Form("-vf --format= --files --editable --not-required", operands="text")
+_NPM = Form("-agp --all --depth= --json --global --omit= --long --parseable", operands="text")
+_DOCKER = Form("-aqt -n= --all --format= --filter= --tail= --since= --no-trunc", operands="text")
+_BARE = Form(operands="text", most=0)
+
+
+def _starts(listing: str, form: Form) -> dict[tuple[str, ...], Form]:
+    """Commas part the entries, and | parts the choices for one word."""
+    entries = ([word.split("|") for word in entry.split()] for entry in listing.split(","))
+    return {start: form for entry in entries for start in product(*entry)}
+
+
+# These programs read only when their arguments start so.
+_STARTS = {
+    **_starts("pip|pip3 list|show|freeze|check, uv pip list|show|freeze|tree", _PIP),
+    **_starts("npm|pnpm ls|list|root|prefix|explain|why", _NPM),
+    **_starts("docker|podman ps|images|version|info|logs, docker compose ps|logs|ls", _DOCKER),
+    **_starts("docker volume|network|image|container ls, docker-compose ps|logs", _DOCKER),
+    **_starts("go version|env, brew|conda list, systemctl status|is-active", Form(operands="text")),
+    **_starts("npm run, java|javac -version, python|python3|pip|cargo|rustc -V", _BARE),
+    **_starts("node|npm|pnpm|ruby|php|gcc|clang|docker -v", _BARE),
+    **_starts("tar tf|tvf|tzf|tzvf|tvzf|-tf|-tvf|-tzf|-tzvf|-tvzf|-ztvf", Form(operands="names")),
+    **_starts("unzip -l", Form(operands="names")),
 }
 # Operands that are harmless, though the form admits none.
 _HARMLESS_OPERAND = {"date": re.compile(r"\+.*", re.DOTALL), "ps": re.compile("[auxwf]+")}
@@ -156,13 +167,15 @@ _PASSES_LINES_ON = {
 
 def study_reader(name: str, words: Sequence[str], study: Study, fed: str) -> bool:
     """False when this is not a form of the program that is known to read."""
-    form = FORMS[name]
-    if name in _READING_STARTS and (not words or words[0] not in _READING_STARTS[name]):
+    length = next((n for n in (2, 1) if (name, *words[:n]) in _STARTS and words[n - 1 :]), 0)
+    form = _STARTS[name, *words[:length]] if length else FORMS.get(name)
+    if form is None:
         return False
+    words = words[length:]
     found = arguments_in(form, words, _HARMLESS_OPERAND.get(name))
     if found is None or (name in _MISREADS and any(map(_MISREADS[name].search, words))):
         return False
-    study.habit = 1 if form.any_option else 2 if name in _READING_STARTS else None
+    study.habit = 1 + length if form.any_option or (length and form is not _BARE) else None
     if name in ("jq", "yq") and any(
         UNKNOWN in word or _FILTER_READS_MORE.search(word) for word in found.operands
     ):

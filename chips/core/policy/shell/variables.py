@@ -25,6 +25,7 @@ from chips.core.policy.shell.syntax import (
 from chips.core.policy.words import NUMBER, ONE, PLAIN_NAME, SPLIT, STAR, UNKNOWN, is_glob
 
 MAX_ALTERNATIVES = 64
+MAX_WORD = 32 * 1024
 
 _KNOWN = {"HOME": "~", "PWD": ".", "?": NUMBER, "$": NUMBER, "#": NUMBER}
 _KNOWN |= dict.fromkeys(("RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID"), NUMBER)
@@ -37,7 +38,7 @@ _NUMBERS = re.compile(r"[0-9]+\.\.[0-9]+(?:\.\.[0-9]+)?")
 _CLASS = re.compile(f"{OPEN_CLASS}[^/{OPEN_CLASS}{CLOSE_CLASS}]++{CLOSE_CLASS}")
 _ODD_CLASS = re.compile(f"{OPEN_CLASS}[^/]*{CLOSE_CLASS}")
 _SIMPLE_CLASS = re.compile(f"{OPEN_CLASS}(?:[!^]?{CLOSE_CLASS}|[^{CLOSE_CLASS}]*{OPEN_CLASS})")
-_RANGE_ENDS = ("..HEAD", "...HEAD")
+_AROUND_A_REVISION = ("origin/", "..HEAD", "...HEAD")
 _INTEGER = re.compile(f"-?[0-9{NUMBER}]+")
 _NAMES = re.compile(r"(?<![0-9A-Za-z_])[A-Za-z_]\w*")
 _SET_AT_START = re.compile(r"\s*([a-z]\w*)\s*=\s*[0-9]+\s*(?:;|$)")
@@ -96,8 +97,11 @@ class Variables:
             self._trusted.update(["HOME"] if word.startswith("~") else [])
             return [word]
         pieces = [piece for piece in word if piece != ""]
-        alone = len(pieces) == 1 or (len(pieces) == 2 and pieces[1] in _RANGE_ENDS)
+        alone = sum(piece not in _AROUND_A_REVISION for piece in pieces) == 1
         resolved = [self._resolve(piece, study, alone) for piece in pieces]
+        # Values that hold other values could otherwise double without end.
+        if sum(max(map(len, [value, *guesses])) for value, guesses in resolved) > MAX_WORD:
+            raise TooMuch("its variables make a word too long to follow")
         text = "".join(value for value, _ in resolved)
         self._trusted.update(["HOME"] if text.startswith("~") else [])
         words = _finish(text)
@@ -153,6 +157,8 @@ class Variables:
         if is_secret_variable(name) and not (name.islower() and name in self._guesses):
             study.risk("credential", f"uses the secret in ${name[:40]}")
         value = self.bound.get(name) if name in self._guesses else _KNOWN.get(name)
+        if value == PLAIN_NAME and not piece.altered:
+            return value, []
         if value is not None and UNKNOWN not in value and not piece.altered:
             return _used(value, piece.quoted), []
         guesses = list(self._guesses.get(name) or [value or UNKNOWN])

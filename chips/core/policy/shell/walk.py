@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from chips.core.policy.guard import guard_unread, guard_variable
-from chips.core.policy.shell.builtins import is_scratch_name, study_assignment
+from chips.core.policy.shell.builtins import BUILTINS, is_scratch_name, study_assignment
 from chips.core.policy.shell.calls import study_call
 from chips.core.policy.shell.files import Surroundings, check_paths, places_of
 from chips.core.policy.shell.lexer import MAX_DEPTH
@@ -224,8 +224,10 @@ class _Walk:
                 own = Study(guesses=study.guesses)
                 spelled = f"{variable}={value}"
                 # A rule for `env` alone must not cover what it sets.
-                reach = words.index(spelled) if spelled in words and name != "export" else start
-                setting = Call(words=call.words, openings=call.openings, reach=reach)
+                declared = name in BUILTINS and len(call.programs) == 1
+                reach = words.index(spelled) if spelled in words and not declared else call.reach
+                openings = tuple(at for at in call.openings if at <= reach)
+                setting = Call(words=call.words, openings=openings, reach=reach)
                 self.assign(shown(spelled), variable, [value], own, setting)
         if study.moves_to is not None:
             self.move(study.moves_to, study, surely=words[0] == "cd" and not self.functions)

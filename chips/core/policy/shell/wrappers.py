@@ -99,8 +99,13 @@ def unwrap(name: str, arguments: Sequence[str]) -> Unwrapped | None:
     return Unwrapped(key, wrapper, own, rest[:count], rest[count:], certain)
 
 
+def filled(command: list[str], placeholder: str, value: str) -> list[str]:
+    value = value if len(value) <= 200 else UNKNOWN
+    return [word.replace(placeholder, value) if placeholder else word for word in command]
+
+
 def fill_xargs(own: Arguments, command: list[str], fed: str) -> list[str]:
     """The command as xargs will run it, with a word that stands for what it reads."""
     if replaced := own.values("-I"):
-        return [word.replace(replaced[-1], fed.replace(SPLIT, "")) for word in command]
+        return filled(command, replaced[-1], fed.replace(SPLIT, ""))
     return [*(command or ["echo"]), fed + SPLIT if UNKNOWN in fed else fed]
