@@ -1,9 +1,10 @@
 """What an agent asks to do, and the rules that people write about it."""
 
-from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
 from attrs import frozen
+
+from chips.core.fields import Amount, Approver, Name
 
 Risk = Literal[
     "external",
@@ -30,11 +31,11 @@ class Closed:
 class Action(Closed):
     """One thing that an agent wants to do. `input` is any JSON, and comes back as it was sent."""
 
-    kind: str
+    kind: Name
     input: Any = None
     external: bool = False
     irreversible: bool = False
-    money_usd: Decimal | None = None
+    money_usd: Amount | None = None
 
 
 @frozen(kw_only=True)
@@ -47,17 +48,17 @@ class When(Closed):
     risk: tuple[Risk, ...] | None = None
     external: bool | None = None
     irreversible: bool | None = None
-    money_usd_over: Decimal | None = None
+    money_usd_over: Amount | None = None
 
 
 @frozen(kw_only=True)
 class Rule(Closed):
     """Allows, asks about or denies the actions whose kind fits the glob `match`."""
 
-    match: str
+    match: Name
     decision: Decision
     when: When | None = None
-    approvers: tuple[str, ...] | None = None
+    approvers: tuple[Approver, ...] | None = None
     reason: str | None = None
 
 

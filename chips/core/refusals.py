@@ -45,7 +45,7 @@ class InvalidEvent(Refusal):
     @classmethod
     def at(cls, path: str, message: str) -> "InvalidEvent":
         """One field is wrong."""
-        return cls(f"{path}: {message}", issues=[{"path": path, "message": message}])
+        return cls(f"{path} {message}.", issues=[{"path": path, "message": message}])
 
 
 class RateLimited(Refusal):

@@ -27,3 +27,8 @@ def one_line(text: str, limit: int = 200) -> str:
     """The start of `text`, visibly, ending in an ellipsis if there is more."""
     shown = visible(text[: limit + 1])
     return shown if len(shown) <= limit else shown[: limit - 1] + "…"
+
+
+def searchable(text: str) -> str:
+    """The form in which text is stored for searching, and searched for."""
+    return visible(" ".join(text.split())).casefold()

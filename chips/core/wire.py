@@ -25,10 +25,18 @@ def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+def _read_fraction(text: str) -> Decimal | int:
+    # 5e0 is written back as 5, so it is read as 5 is, within the same limit on digits.
+    number = Decimal(text)
+    return number if number.as_tuple().exponent else int(str(number))
+
+
 # The output is ASCII, which PostgreSQL's `text` stores whatever the strings hold.
 _encoder = simplejson.JSONEncoder(separators=(",", ":"), namedtuple_as_object=False)
 _decoder = simplejson.JSONDecoder(parse_float=Decimal)
-_wary_decoder = simplejson.JSONDecoder(parse_float=Decimal, object_pairs_hook=_refuse_repeated_keys)
+_wary_decoder = simplejson.JSONDecoder(
+    parse_float=_read_fraction, object_pairs_hook=_refuse_repeated_keys
+)
 
 
 def dumps(value: Any) -> str:

@@ -1,0 +1,1 @@
+"""One frozen class per event type. `catalog` says who may send each."""

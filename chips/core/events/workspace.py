@@ -1,0 +1,235 @@
+"""Changes to spaces, people, harnesses and prices."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, ClassVar, Literal
+
+from attrs import frozen
+
+from chips.core.actions import Level, Policy
+from chips.core.events.base import Event
+from chips.core.fields import (
+    BY_CHIPS,
+    Amount,
+    DeviceId,
+    EventId,
+    HarnessId,
+    Name,
+    ParticipantId,
+    Path,
+    PersonId,
+    SpaceId,
+    TokenId,
+)
+
+Role = Literal["owner", "admin", "member", "guest"]
+SpaceRole = Literal["owner", "member", "guest"]
+SpaceKind = Literal["direct", "group", "channel"]
+
+
+@frozen(kw_only=True)
+class SpaceCreated(Event):
+    """Opens a space. Whoever opens it is its first member and its owner."""
+
+    type = "space.created"
+    reports = ("space_id",)
+    space_id: SpaceId
+    kind: SpaceKind
+    title: Path | None = None
+    key: Annotated[str | None, BY_CHIPS] = None
+    owner_id: Annotated[str, BY_CHIPS] = ""
+
+
+@frozen(kw_only=True)
+class MembershipAdded(Event):
+    """Puts a person or a harness in a space, or changes their role there."""
+
+    type = "membership.added"
+    space_id: SpaceId
+    participant_id: ParticipantId
+    role: SpaceRole = "member"
+
+
+@frozen(kw_only=True)
+class MembershipRemoved(Event):
+    """Takes a person or a harness out of a space."""
+
+    type = "membership.removed"
+    space_id: SpaceId
+    participant_id: ParticipantId
+
+
+@frozen(kw_only=True)
+class HarnessEvent(Event):
+    """With no space, it is read by the harness, its owner and admins."""
+
+    reports: ClassVar[tuple[str, ...]] = ("harness_id",)
+    harness_id: HarnessId
+
+
+@frozen(kw_only=True)
+class PolicyUpdated(HarnessEvent):
+    """Sets a harness's policy; with `space_id`, its level and extra rules in that space.
+
+    With no `budget_usd` the budget stays as it was.
+    """
+
+    type = "policy.updated"
+    policy: Policy
+    budget_usd: Amount | None = None
+
+
+@frozen(kw_only=True)
+class PolicyCleared(HarnessEvent):
+    """Drops a harness's policy for one space, so that its own applies there."""
+
+    type = "policy.cleared"
+    space_id: SpaceId
+
+
+@frozen(kw_only=True)
+class StandingStopped(HarnessEvent):
+    """Ends a standing answer."""
+
+    type = "standing.stopped"
+    standing_id: EventId
+
+
+@frozen(kw_only=True)
+class BudgetCleared(HarnessEvent):
+    """Lifts a harness's budget."""
+
+    type = "budget.cleared"
+
+
+@frozen(kw_only=True)
+class BudgetWarning(HarnessEvent):
+    """A harness has spent 80% or 100% of its budget for the UTC month."""
+
+    type = "budget.warning"
+    percent: int
+    spent_usd: Decimal
+    budget_usd: Decimal
+
+
+@frozen(kw_only=True)
+class HarnessRegistered(HarnessEvent):
+    """A person registered a harness. Its events that name no space land in `home_space_id`."""
+
+    type = "harness.registered"
+    name: str
+    owner_id: PersonId
+    level: Level
+    home_space_id: SpaceId
+
+
+@frozen(kw_only=True)
+class HarnessRemoved(HarnessEvent):
+    """A harness was retired, and all its tokens with it."""
+
+    type = "harness.removed"
+
+
+@frozen(kw_only=True)
+class TokenIssued(HarnessEvent):
+    """A harness has a new token."""
+
+    type = "token.issued"
+    reports = ("harness_id", "token_id")
+    token_id: TokenId
+
+
+@frozen(kw_only=True)
+class TokenRevoked(HarnessEvent):
+    """A token no longer works."""
+
+    type = "token.revoked"
+    token_id: TokenId
+
+
+@frozen(kw_only=True)
+class PersonEvent(Event):
+    """It has no space, and is read by the person and admins."""
+
+    reports: ClassVar[tuple[str, ...]] = ("participant_id",)
+    participant_id: PersonId
+
+
+@frozen(kw_only=True)
+class PersonAdded(PersonEvent):
+    """The workspace's owner was created, or a person was invited."""
+
+    type = "person.added"
+    name: str
+    role: Role
+
+
+@frozen(kw_only=True)
+class RoleChanged(PersonEvent):
+    """A person has another role in the workspace."""
+
+    type = "person.role_changed"
+    role: Role
+
+
+@frozen(kw_only=True)
+class PersonRemoved(PersonEvent):
+    """A person left the workspace."""
+
+    type = "person.removed"
+
+
+@frozen(kw_only=True)
+class CodeIssued(PersonEvent):
+    """A pairing code was made for a person. The code itself is never logged."""
+
+    type = "code.issued"
+    reports = ("participant_id", "expires_at")
+    expires_at: datetime
+
+
+@frozen(kw_only=True)
+class DevicePaired(PersonEvent):
+    """A device used the code that the event `code_id` issued."""
+
+    type = "device.paired"
+    device_id: DeviceId
+    name: str
+    public_key: str
+    code_id: EventId
+
+
+@frozen(kw_only=True)
+class DeviceRevoked(PersonEvent):
+    """A device's key no longer works."""
+
+    type = "device.revoked"
+    device_id: DeviceId
+
+
+@frozen(kw_only=True)
+class PresenceUpdated(Event):
+    """The sender is away from the desk, or back."""
+
+    type = "presence.updated"
+    away: bool
+
+
+@frozen(kw_only=True)
+class PriceSet(Event):
+    """The workspace's own price for a model, in USD per million tokens."""
+
+    type = "price.set"
+    model: Name
+    input: Amount
+    output: Amount
+    cache_read: Amount | None = None
+    cache_write: Amount | None = None
+
+
+@frozen(kw_only=True)
+class PriceRemoved(Event):
+    """A model goes back to its built-in price, if it has one."""
+
+    type = "price.removed"
+    model: Name

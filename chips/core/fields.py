@@ -1,0 +1,106 @@
+"""The kinds of field in Chips's JSON. Each bound checks a value and describes itself."""
+
+import re
+from datetime import timedelta
+from decimal import Decimal
+from typing import Annotated, Any, Protocol
+
+import attrs
+from attrs import frozen
+
+from chips.core.ids import ID_TAIL, read_id
+
+LONGEST_ASK = timedelta(days=7)
+
+
+class Bound(Protocol):
+    def check(self, value: Any) -> Any:
+        """Return the value in its canonical form, or raise ValueError."""
+
+    def json_schema(self) -> dict[str, Any]: ...
+
+
+@frozen
+class Id:
+    prefixes: tuple[str, ...]
+
+    def check(self, value: str) -> str:
+        if canonical := read_id(value, *self.prefixes):
+            return canonical
+        prefix = " or ".join(f"{prefix}_" for prefix in self.prefixes)
+        raise ValueError(f"must be {prefix} and 26 Crockford base32 characters, the first 0 to 7")
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"pattern": f"^({'|'.join(self.prefixes)})_{ID_TAIL}$"}
+
+
+@frozen
+class Length:
+    most: int
+
+    def check(self, value: str) -> str:
+        if not value.strip():
+            raise ValueError("must not be blank")
+        if len(value) > self.most:
+            raise ValueError(f"must be at most {self.most} characters")
+        return value
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"minLength": 1, "maxLength": self.most}
+
+
+@frozen
+class UpTo:
+    """A number from zero to `most`."""
+
+    most: int
+    zero: bool = True
+
+    def check(self, value: int | Decimal) -> int | Decimal:
+        if not 0 <= value <= self.most or (value == 0 and not self.zero):
+            raise ValueError(f"must be {'at least' if self.zero else 'above'} 0, up to {self.most}")
+        return value
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"minimum" if self.zero else "exclusiveMinimum": 0, "maximum": self.most}
+
+
+@frozen
+class NamesApprover:
+    pattern = f"^(owner|any|role:[a-z_-]{{1,50}}|usr_{ID_TAIL})$"
+
+    def check(self, value: str) -> str:
+        canonical = read_id(value, "usr") or value.lower()
+        if not re.fullmatch(self.pattern, canonical):
+            raise ValueError("must be owner, any, role:NAME or a person's id")
+        return canonical
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"pattern": self.pattern}
+
+
+ApprovalId = Annotated[str, Id(("apr",))]
+DeviceId = Annotated[str, Id(("dev",))]
+EventId = Annotated[str, Id(("evt",))]
+HarnessId = Annotated[str, Id(("hrn",))]
+ParticipantId = Annotated[str, Id(("usr", "hrn"))]
+PersonId = Annotated[str, Id(("usr",))]
+QuestionId = Annotated[str, Id(("qst",))]
+RunId = Annotated[str, Id(("run",))]
+SpaceId = Annotated[str, Id(("spc",))]
+TokenId = Annotated[str, Id(("tok",))]
+
+Approver = Annotated[str, NamesApprover()]
+Name = Annotated[str, Length(255)]
+Path = Annotated[str, Length(4096)]
+Count = Annotated[int, UpTo(2**53 - 1)]
+Amount = Annotated[Decimal, UpTo(10**12)]
+Seconds = Annotated[Decimal, UpTo(int(LONGEST_ASK.total_seconds()), zero=False)]
+
+# Marks a field that Chips works out: `x: Annotated[str | None, BY_CHIPS] = None`. Whatever a sender
+# puts there is ignored.
+BY_CHIPS = "set by Chips"
+
+
+def is_set_by_chips(field: "attrs.Attribute[Any]") -> bool:
+    return BY_CHIPS in getattr(field.type, "__metadata__", ())
