@@ -1,0 +1,75 @@
+"""Writes that the rules have admitted, not yet committed."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from chips.core.events.base import Event
+from chips.core.events.workspace import HarnessEvent, PersonEvent
+from chips.core.ids import digest, new_id
+from chips.core.log import Actor, Entry, Head, Link, chain
+from chips.core.projection import project
+from chips.core.records import Harness
+from chips.core.state import Source, State
+from chips.core.wire import dumps
+
+T = TypeVar("T")
+
+
+@frozen
+class Sealed:
+    """An entry, with all that is stored about it."""
+
+    link: Link
+    flat: dict[str, Any]
+    body: str
+    digest: str
+    audience: tuple[str, ...] | None
+
+
+def audience(state: State, entry: Entry) -> tuple[str, ...] | None:
+    """Who besides admins reads an entry that has no space."""
+    event = entry.event
+    if event.space_id:
+        return None
+    if isinstance(event, HarnessEvent):
+        return event.harness_id, state.get(Harness, event.harness_id).owner_id
+    return (event.participant_id if isinstance(event, PersonEvent) else entry.actor.id,)
+
+
+class Draft(State):
+    def __init__(
+        self, source: Source, head: Head, now: datetime, guarded_paths: tuple[str, ...] = ()
+    ) -> None:
+        super().__init__(source)
+        self.head = head
+        # Time in the log never runs backwards, and is no finer than it is written.
+        self.now = max(now.replace(microsecond=now.microsecond // 1000 * 1000), head.ts)
+        self.guarded_paths = guarded_paths
+        self.appended: list[Sealed] = []
+
+    def append(self, actor: Actor, event: Event) -> Entry:
+        """Put an event at the end of the log, and change the projections with it."""
+        entry = Entry(new_id("evt"), self.head.seq + 1, self.now, actor, event)
+        project(entry, self)
+        if receipt := entry.receipt:
+            self.changes[Entry, receipt] = entry
+        flat = entry.to_json()
+        body = dumps(flat)
+        body_digest = digest(body)
+        link = Link(entry, self.head.hash, chain(self.head.hash, entry.seq, body_digest))
+        self.appended.append(Sealed(link, flat, body, body_digest, audience(self, entry)))
+        self.head = Head(entry.seq, link.hash, self.now)
+        return entry
+
+    def attempt(self, job: Callable[["Draft"], T]) -> T:
+        """Run `job`. If it raises, nothing that it did remains."""
+        head, changes, count = self.head, self.changes.copy(), len(self.appended)
+        try:
+            return job(self)
+        except Exception:
+            self.head, self.changes = head, changes
+            del self.appended[count:]
+            raise

@@ -1,0 +1,84 @@
+"""What approvals and questions have in common: opening one, and being allowed to answer it."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+from math import ceil
+from typing import Any
+
+from chips.core.access import name_of, people_named
+from chips.core.draft import Draft
+from chips.core.events.asks import Answering
+from chips.core.log import Actor
+from chips.core.records import Ask, Harness, Space, Tally, ask_class
+from chips.core.refusals import Forbidden, InvalidEvent, RateLimited
+from chips.core.wire import timestamp
+
+MAX_OPEN_ASKS = 1000
+
+
+def require_unused(draft: Draft, field: str, ask_id: str) -> None:
+    if draft.find(ask_class(ask_id), ask_id):
+        raise InvalidEvent.at(field, "is already used. A retry repeats its idempotency key too")
+
+
+def require_room(draft: Draft, harness_id: str) -> None:
+    if draft.get(Tally, harness_id).open_asks >= MAX_OPEN_ASKS:
+        raise RateLimited(f"This harness has {MAX_OPEN_ASKS} open asks. Wait for an answer.")
+
+
+def deadline(draft: Draft, seconds: Decimal) -> datetime:
+    return draft.now + timedelta(milliseconds=ceil(seconds * 1000))
+
+
+def people_for(
+    draft: Draft, harness_id: str, space_id: str, names: tuple[str, ...]
+) -> tuple[str, ...]:
+    owner_id = draft.get(Harness, harness_id).owner_id
+    spelled_out = tuple(owner_id if name == "owner" else name for name in names)
+    return people_named(draft, draft.get(Space, space_id), spelled_out)
+
+
+def approvers_for(
+    draft: Draft, harness_id: str, space_id: str, names: tuple[str, ...] | None
+) -> tuple[str, ...]:
+    """Nobody means the harness's owner."""
+    people = people_for(draft, harness_id, space_id, names) if names else ()
+    return people or (draft.get(Harness, harness_id).owner_id,)
+
+
+def require_approver(sender: Actor, ask: Ask) -> None:
+    if sender.id not in ask.approvers:
+        raise Forbidden("You are not one of this ask's approvers. One of them can hand it on.")
+
+
+def is_open(draft: Draft, ask: Ask) -> bool:
+    return ask.state == "pending" and draft.now < ask.expires_at
+
+
+def require_open(draft: Draft, ask: Ask) -> None:
+    if is_open(draft, ask):
+        return
+    if ask.decided_by in (None, "expiry"):
+        raise InvalidEvent(f"This ask expired at {timestamp(ask.expires_at)}, unanswered.")
+    raise InvalidEvent(
+        f"This ask was already answered by {ask.resolved_by_name} ({ask.resolved_by}).",
+        resolved_by=ask.resolved_by,
+    )
+
+
+def signed_by(draft: Draft, sender: Actor, event: Answering) -> dict[str, Any]:
+    """The fields that say who answered."""
+    if event.resolved_by is not None and event.resolved_by.lower() != sender.id.lower():
+        raise Forbidden("resolved_by can only name the sender.")
+    name = name_of(draft, sender)
+    return {"resolved_by": sender.id, "resolved_by_name": name, "decided_by": sender.kind}
+
+
+def by_chips(ask: Ask) -> dict[str, Any]:
+    """The fields of an answer that Chips gives itself."""
+    return {
+        "run_id": ask.run_id,
+        "space_id": ask.space_id,
+        "resolved_by": "system",
+        "resolved_by_name": "Chips",
+    }

@@ -1,0 +1,47 @@
+"""Closing asks that nobody answered: at their deadline, or because their work was stopped."""
+
+from collections.abc import Sequence
+
+from chips.core.draft import Draft
+from chips.core.events.runs import RunCancel
+from chips.core.log import SYSTEM, Actor, Entry
+from chips.core.records import ENDED, Approval, Question, Run, ask_class
+from chips.core.rules import approvals, questions
+
+
+def pending(draft: Draft, ask_ids: Sequence[str]) -> list[Approval | Question]:
+    found = [draft.find(ask_class(ask_id), ask_id) for ask_id in ask_ids]
+    return [ask for ask in found if isinstance(ask, Approval | Question) and ask.state == "pending"]
+
+
+def expire(draft: Draft, ask_id: str) -> bool:
+    """Expire an ask if it is due. Returns whether it is now closed, by this or by anything else."""
+    for ask in pending(draft, [ask_id]):
+        if draft.now < ask.expires_at:
+            return False
+        if isinstance(ask, Approval):
+            approvals.settle(draft, ask, "expired", "expiry", "Nobody answered in time.")
+            continue
+        questions.settle(draft, ask, "expiry")
+        run = draft.get(Run, ask.run_id) if ask.run_id else None
+        if ask.on_no_answer == "cancel" and run and run.state not in ENDED:
+            reason = "Nobody answered its question in time."
+            cancel(
+                draft, SYSTEM, RunCancel(run_id=run.run_id, space_id=run.space_id, reason=reason)
+            )
+    return True
+
+
+def withdraw(draft: Draft, ask_ids: Sequence[str], reason: str) -> None:
+    for ask in pending(draft, ask_ids):
+        if isinstance(ask, Question):
+            questions.settle(draft, ask, "cancel")
+        else:
+            approvals.settle(draft, ask, "denied", "cancel", reason)
+
+
+def cancel(draft: Draft, sender: Actor, event: RunCancel) -> Entry:
+    entry = draft.append(sender, event)
+    reason = f"The run was stopped: {event.reason}" if event.reason else "The run was stopped."
+    withdraw(draft, draft.get(Run, event.run_id).open_asks, reason[:1000])
+    return entry

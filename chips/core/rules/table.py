@@ -1,0 +1,34 @@
+"""The rule for each event type. A type with none is admitted once it has been placed."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from chips.core.draft import Draft
+from chips.core.events.base import Event
+from chips.core.log import Actor, Entry
+from chips.core.policy import Reading
+
+
+@frozen
+class Study:
+    """Slow work on an event, done before it joins the appender's queue."""
+
+    reading: Reading | None = None
+    built_in_cost: Decimal | None = None
+
+
+Rule = Callable[[Draft, Actor, Any, Study], Entry]
+R = TypeVar("R", bound=Rule)
+
+RULES: dict[type[Event], Rule] = {}
+
+
+def admits(*types: type[Event]) -> Callable[[R], R]:
+    def register(rule: R) -> R:
+        RULES.update(dict.fromkeys(types, rule))
+        return rule
+
+    return register
