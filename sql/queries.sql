@@ -1,0 +1,139 @@
+-- Named queries. Where a filter may be NULL, the query is planned for its values each time.
+
+-- name: append
+-- Commits a draft only if the head and everything that the draft read are as it supposed.
+-- Version 0 supposes that there is no such thing. Returns no row if it wrote nothing.
+WITH moved AS (
+    UPDATE head SET seq = $5, hash = $6, ts = $7
+    WHERE hash = $4 AND NOT EXISTS (
+        SELECT FROM unnest($1::text[], $2::text[], $3::bigint[]) AS supposed (kind, id, version)
+        WHERE supposed.version <> coalesce((
+            SELECT version FROM known WHERE kind = supposed.kind AND id = supposed.id LIMIT 1), 0))
+    RETURNING seq
+), logged AS (
+    INSERT INTO events SELECT new.* FROM moved, unnest($8::events[]) AS new
+), projected AS (
+    INSERT INTO records SELECT new.* FROM moved, unnest($9::records[]) AS new
+    ON CONFLICT (id, kind) DO UPDATE SET
+        version = excluded.version, state = excluded.state, due = excluded.due,
+        for_people = excluded.for_people, members = excluded.members, search = excluded.search,
+        brief = excluded.brief, body = excluded.body
+), kept AS (
+    INSERT INTO secrets SELECT new.* FROM moved, unnest($10::secrets[]) AS new
+)
+SELECT pg_notify('chips_log', seq::text) FROM moved;
+
+-- name: corrections
+-- The head, and in the same snapshot whatever is not as supposed.
+SELECT head.seq, head.hash, head.ts, wrong.kind, wrong.id, wrong.version, wrong.body
+FROM head LEFT JOIN (
+    SELECT supposed.kind, supposed.id, found.version, found.body
+    FROM unnest($1::text[], $2::text[], $3::bigint[]) AS supposed (kind, id, version)
+    LEFT JOIN LATERAL (
+        SELECT version, body FROM known WHERE kind = supposed.kind AND id = supposed.id LIMIT 1
+    ) AS found ON true
+    WHERE coalesce(found.version, 0) <> supposed.version
+) AS wrong ON true;
+
+-- name: lock_head
+BEGIN; SELECT FROM head FOR UPDATE;
+
+-- name: head
+SELECT seq, hash, ts FROM head;
+
+-- name: tail
+-- The event at the cursor, to check its hash, and about 4 MB at most of those after it.
+SELECT seq, hash, CASE WHEN seq > $1 THEN body END AS body
+FROM (
+    SELECT seq, hash, body,
+           sum(octet_length(body) * (seq > $1)::int) OVER (ORDER BY seq) - octet_length(body) AS before
+    FROM events WHERE seq >= $1 ORDER BY seq LIMIT 500
+) AS page
+WHERE before < 4000000 ORDER BY seq;
+
+-- name: deadlines
+SELECT id, due FROM records WHERE state = 'pending';
+
+-- name: open_asks_of
+SELECT id FROM records WHERE state = 'pending' AND parent_id = ANY ($1::text[]);
+
+-- name: spaces_of
+SELECT id FROM records WHERE members @> ARRAY[$1::text] AND members IS NOT NULL;
+
+-- name: events
+-- What one reader may see between two seqs, oldest first, in a page of about 4 MB at most.
+-- The last row has no body when the page is full.
+SELECT seq, CASE WHEN before < 4000000 AND place <= $9 THEN shown END AS body
+FROM (
+    SELECT seq, shown, row_number() OVER (ORDER BY seq) AS place,
+           sum(octet_length(shown)) OVER (ORDER BY seq) - octet_length(shown) AS before
+    FROM (
+        SELECT seq, CASE WHEN $8 THEN coalesce(brief, body) ELSE body END AS shown FROM events
+        WHERE seq > $1 AND seq <= $2
+          AND (space_id = ANY ($3::text[]) OR $4::text IS NOT NULL AND space_id IS NULL
+               AND ($5 OR $4 = ANY (audience)))
+          AND ($6::text IS NULL OR run_id = $6) AND ($7::text[] IS NULL OR type = ANY ($7))
+        ORDER BY CASE WHEN $10 THEN seq END DESC, CASE WHEN NOT $10 THEN seq END
+        LIMIT $9 + (NOT $10)::int
+    ) AS chosen
+) AS page ORDER BY seq;
+
+-- name: work
+-- Runs or asks in some spaces, newest first.
+SELECT position, coalesce(brief, body) AS body FROM records
+WHERE kind = $1 AND space_id = ANY ($2::text[])
+  AND ($3::bigint IS NULL OR position < $3)
+  AND ($4::text[] IS NULL OR state = ANY ($4))
+  AND ($5::text IS NULL OR run_id = $5)
+  AND ($6::text IS NULL OR parent_id = $6)
+  AND ($7::boolean IS NULL OR for_people = $7)
+  AND ($8::text IS NULL OR strpos(search, $8) > 0)
+ORDER BY position DESC LIMIT $9;
+
+-- name: spaces
+SELECT body FROM records
+WHERE members @> $1::text[] AND members IS NOT NULL ORDER BY position, id;
+
+-- name: every
+-- All the records of a kind that a workspace has few of.
+SELECT body FROM records WHERE kind = $1 ORDER BY position, id;
+
+-- name: spend
+-- In the reader's spaces or by harnesses that they govern. The position is the day's ordinal.
+SELECT body FROM records
+WHERE kind = 'spend' AND position BETWEEN $1 AND $2
+  AND (space_id = ANY ($3::text[]) OR parent_id = ANY ($4::text[]))
+ORDER BY position, id;
+
+-- name: stored_events
+-- Whole rows for the audit, in a page of about 4 MB at most.
+SELECT seq, type, space_id, run_id, audience, receipt, milestone, digest, hash, brief, body
+FROM (
+    SELECT *, sum(octet_length(body)) OVER (ORDER BY seq) - octet_length(body) AS before
+    FROM events WHERE seq > $1 AND seq <= $2 ORDER BY seq LIMIT 1000
+) AS page
+WHERE before < 4000000 ORDER BY seq;
+
+-- name: begin_replay
+-- One snapshot for the whole audit, and scratch space for what the replay gives.
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+CREATE TEMPORARY TABLE replayed (LIKE records, PRIMARY KEY (id, kind)) ON COMMIT DROP;
+
+-- name: shelve_replayed
+WITH new AS (SELECT * FROM unnest($1::records[]))
+INSERT INTO replayed SELECT * FROM new
+ON CONFLICT (id, kind) DO UPDATE SET
+    state = excluded.state, due = excluded.due, for_people = excluded.for_people,
+    members = excluded.members, search = excluded.search, brief = excluded.brief,
+    body = excluded.body;
+
+-- name: find_replayed
+SELECT body FROM replayed WHERE kind = $1 AND id = $2;
+
+-- name: first_difference
+SELECT kind, id FROM records AS s FULL JOIN replayed AS r USING (id, kind)
+WHERE (s.position, s.space_id, s.run_id, s.parent_id, s.state, s.due, s.for_people, s.members,
+       s.search, s.brief, s.body) IS DISTINCT FROM
+      (r.position, r.space_id, r.run_id, r.parent_id, r.state, r.due, r.for_people, r.members,
+       r.search, r.brief, r.body)
+LIMIT 1;

@@ -1,0 +1,169 @@
+"""asyncpg under Trio. No other module knows that an asyncio loop is involved.
+
+Every call has a deadline, and any sign that the database is away becomes `Unavailable`.
+"""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Any, TypeVar
+
+import asyncpg
+import trio
+import trio_asyncio
+
+from chips.core.groups import lone_error
+from chips.core.refusals import Unavailable
+
+T = TypeVar("T")
+Row = asyncpg.Record
+Raw = Any  # An asyncpg connection, or a pool's proxy for one.
+
+PATIENCE = 4.0
+POOL_SIZE = 6
+
+_AWAY = (
+    OSError,
+    asyncpg.exceptions.PostgresConnectionError,
+    asyncpg.exceptions.OperatorInterventionError,
+    asyncpg.exceptions.InsufficientResourcesError,
+    asyncpg.exceptions.ReadOnlySQLTransactionError,
+    asyncpg.exceptions.IdleInTransactionSessionTimeoutError,
+    asyncpg.exceptions.LockNotAvailableError,
+    asyncpg.exceptions.InternalClientError,
+)
+_SETTINGS = {
+    "application_name": "chips",
+    # A write is acknowledged only once it is on disk, whatever the server's default.
+    "synchronous_commit": "on",
+    "default_transaction_isolation": "read committed",
+    "jit": "off",
+}
+
+
+class BadDatabase(Exception):
+    """This database cannot be used. The message is one line for the operator."""
+
+
+async def _cross(work: Callable[[], Awaitable[T]], patience: float) -> T:
+    """Run asyncio code from Trio."""
+    try:
+        with trio.move_on_after(patience):
+            result: T = await trio_asyncio.aio_as_trio(work)()
+            return result
+    except _AWAY as error:
+        raise Unavailable("The database is not reachable. Send the same request again.") from error
+    raise Unavailable("The database did not answer in time. Send the same request again.")
+
+
+async def _use(raw: Raw, work: Callable[[Raw], Awaitable[T]]) -> T:
+    try:
+        return await work(raw)
+    except asyncio.CancelledError:
+        # asyncpg would wait for the server to confirm, which a stalled link never does.
+        raw.terminate()
+        raise
+    except asyncpg.InterfaceError as error:
+        if raw.is_closed():
+            raise ConnectionError from error
+        raise
+
+
+class Connection:
+    """One session. Once it has raised `Unavailable` it is of no more use."""
+
+    def __init__(self, raw: Raw, patience: float) -> None:
+        self._raw = raw
+        self._patience = patience
+
+    async def call(self, work: Callable[[Raw], Awaitable[T]]) -> T:
+        """Do anything else that asyncpg offers: `call(lambda raw: raw.copy_from_table(…))`."""
+        return await _cross(lambda: _use(self._raw, work), self._patience)
+
+    async def fetch(self, sql: str, *args: Any) -> list[Row]:
+        rows: list[Row] = await self.call(lambda raw: raw.fetch(sql, *args))
+        return rows
+
+    async def execute(self, sql: str, *args: Any) -> None:
+        await self.call(lambda raw: raw.execute(sql, *args))
+
+    async def listen(self, channel: str, heard: Callable[[str], None]) -> None:
+        """Call `heard` with the payload of each notification."""
+        await self.call(lambda raw: raw.add_listener(channel, lambda *args: heard(args[-1])))
+
+    @property
+    def is_closed(self) -> bool:
+        return bool(self._raw.is_closed())
+
+    def close(self) -> None:
+        """Hang up, which rolls back an open transaction."""
+        self._raw.terminate()
+
+
+class Database:
+    """A pool for short queries, and sessions of their own for whoever needs one."""
+
+    def __init__(self, url: str, pool: Any) -> None:
+        self._url = url
+        self._pool = pool
+
+    async def _pooled(self, work: Callable[[Raw], Awaitable[T]]) -> T:
+        async def borrow() -> T:
+            async with self._pool.acquire() as raw:
+                return await _use(raw, work)
+
+        return await _cross(borrow, PATIENCE)
+
+    async def fetch(self, sql: str, *args: Any) -> list[Row]:
+        rows: list[Row] = await self._pooled(lambda raw: raw.fetch(sql, *args))
+        return rows
+
+    async def execute(self, sql: str, *args: Any) -> None:
+        await self._pooled(lambda raw: raw.execute(sql, *args))
+
+    async def connect(self, settings: dict[str, str], patience: float = PATIENCE) -> Connection:
+        """`patience` is the deadline for each call on the connection, in seconds."""
+        raw = await _cross(
+            lambda: asyncpg.connect(self._url, server_settings=_SETTINGS | settings), PATIENCE
+        )
+        return Connection(raw, patience)
+
+    @asynccontextmanager
+    async def connection(self, patience: float = math.inf) -> AsyncIterator[Connection]:
+        connection = await self.connect({}, patience)
+        try:
+            yield connection
+        finally:
+            connection.close()
+
+
+async def _make_pool(url: str) -> Any:
+    async def leave_as_is(_: Raw) -> None:
+        """Pooled queries leave nothing behind, so asyncpg's reset would be a wasted round trip."""
+
+    settings = _SETTINGS | {"plan_cache_mode": "force_custom_plan", "statement_timeout": "10s"}
+    return await asyncpg.create_pool(
+        url, min_size=1, max_size=POOL_SIZE, reset=leave_as_is, server_settings=settings
+    )
+
+
+@asynccontextmanager
+async def open_database(url: str) -> AsyncIterator[Database]:
+    with lone_error():
+        async with trio_asyncio.open_loop():
+            try:
+                pool = await _cross(lambda: _make_pool(url), 2 * PATIENCE)
+            except (
+                Unavailable,
+                ValueError,
+                asyncpg.PostgresError,
+                asyncpg.InterfaceError,
+            ) as error:
+                cause = error.__cause__ if isinstance(error, Unavailable) else error
+                reason = " ".join(str(cause or "it did not answer").split())
+                raise BadDatabase(f"Cannot use the database: {reason}") from error
+            try:
+                yield Database(url, pool)
+            finally:
+                pool.terminate()

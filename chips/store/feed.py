@@ -1,0 +1,51 @@
+"""The log in PostgreSQL, as the tail and expiry read it."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from chips.core.log import GENESIS, Entry, Head, Link
+from chips.core.refusals import Unavailable
+from chips.core.wire import loads
+from chips.store.bridge import Connection, Database, Row
+from chips.store.sql import QUERIES
+
+
+class PostgresFeed:
+    """Reads on the connection that listens, so each read also shows that it is still listening."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._connection: Connection | None = None
+        self.on_growth: Callable[[int], None] = lambda seq: None
+
+    async def _fetch(self, name: str, *args: int) -> list[Row]:
+        try:
+            if self._connection is None or self._connection.is_closed:
+                self._connection = await self._database.connect(
+                    {"application_name": "chips tail", "enable_seqscan": "off"}
+                )
+                await self._connection.listen("chips_log", lambda seq: self.on_growth(int(seq)))
+            return await self._connection.fetch(QUERIES[name], *args)
+        except Unavailable:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    async def head(self) -> Head:
+        return Head(*(await self._fetch("head"))[0])
+
+    async def after(self, seq: int, hash_: str) -> list[Link] | None:
+        rows = await self._fetch("tail", seq)
+        if seq and not (rows and tuple(rows[0]) == (seq, hash_, None)):
+            return None
+        links, previous = [], hash_ if seq else GENESIS
+        for row in rows[1:] if seq else rows:
+            links.append(Link(Entry.from_json(loads(row["body"])), previous, row["hash"]))
+            previous = row["hash"]
+        return links
+
+    async def deadlines(self) -> dict[str, datetime]:
+        return {row["id"]: row["due"] for row in await self._database.fetch(QUERIES["deadlines"])}
