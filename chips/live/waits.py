@@ -1,0 +1,108 @@
+"""A wait: subscribe, then read, then follow the log until the thing is settled or time is up.
+
+Subscribing first leaves no gap: whatever the read does not include is still to arrive. A parked
+wait holds no connection and polls nothing.
+"""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Protocol, Self, TypeVar
+
+import trio
+from attrs import evolve, frozen
+
+from chips.core.access import Caller
+from chips.core.events import asks, workspace
+from chips.core.groups import lone_error
+from chips.core.log import Entry
+from chips.core.projection.asks import after
+from chips.core.records import Ask
+from chips.core.refusals import RateLimited, Unavailable
+from chips.live.fanout import ACCESS, Fanout, Subscription
+
+RETRY_SECONDS = 1.0
+
+
+class Sight(Protocol):
+    """How something stood when the log ended at `seq`."""
+
+    @property
+    def seq(self) -> int: ...
+
+    @property
+    def is_settled(self) -> bool: ...
+
+    def after(self, entry: Entry) -> Self | None:
+        """How it stands after a later entry, or None if only another read can tell."""
+
+
+S = TypeVar("S", bound=Sight)
+
+
+async def wait(
+    fanout: Fanout, topics: tuple[str, ...], read: Callable[[], Awaitable[S]], timeout: float
+) -> S:
+    """Ends when the sight is settled, at the timeout, at shutdown, or when `read` refuses."""
+    deadline = trio.current_time() + timeout
+    with fanout.subscribe(*topics) as subscription:
+        sight = await read()
+        if sight.is_settled or timeout == 0:
+            return sight
+
+        async def follow(subscription: Subscription) -> None:
+            nonlocal sight
+            async for entry in subscription:
+                if entry is None or entry.seq > sight.seq:
+                    sight = (entry and sight.after(entry)) or await _insist(read)
+                if sight.is_settled:
+                    return
+
+        with lone_error():
+            async with trio.open_nursery() as nursery:
+                nursery.cancel_scope.deadline = deadline
+                nursery.start_soon(follow, subscription)
+
+    if not sight.is_settled:
+        # The tail may be a heartbeat behind. With the database away, what was last seen will do.
+        with trio.move_on_after(RETRY_SECONDS), suppress(Unavailable, RateLimited):
+            sight = await read()
+    return sight
+
+
+async def _insist(read: Callable[[], Awaitable[S]]) -> S:
+    """A parked wait outlives the database being away."""
+    while True:
+        with suppress(Unavailable, RateLimited):
+            return await read()
+        await trio.sleep(RETRY_SECONDS)
+
+
+def takes_access_from(caller: Caller, entry: Entry) -> bool:
+    match entry.event:
+        case workspace.TokenRevoked(token_id=lost) | workspace.DeviceRevoked(device_id=lost):
+            return lost == caller.credential_id
+        case workspace.MembershipRemoved(participant_id=lost):
+            return lost == caller.actor.id
+    return False
+
+
+@frozen
+class AskSight:
+    """An approval or a question, as one caller sees it."""
+
+    caller: Caller
+    ask: Ask
+    seq: int
+
+    @staticmethod
+    def topics(ask_id: str) -> tuple[str, ...]:
+        return ask_id, ACCESS
+
+    @property
+    def is_settled(self) -> bool:
+        return self.ask.state != "pending"
+
+    def after(self, entry: Entry) -> Self | None:
+        if isinstance(entry.event, asks.AskEvent):
+            return evolve(self, ask=after(self.ask, entry), seq=entry.seq)
+        return None if takes_access_from(self.caller, entry) else self
