@@ -1,0 +1,116 @@
+"""One request, as a route sees it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from quart import Request
+
+from chips.api.node import Node
+from chips.core.access import Caller, require_unrevoked
+from chips.core.draft import Draft
+from chips.core.log import Actor, Entry
+from chips.core.refusals import InvalidEvent, Refusal, Unauthorized
+from chips.core.rules import once
+from chips.core.schema import parse, sendable
+from chips.core.signing import signed_text
+from chips.core.wire import read_body
+
+T = TypeVar("T")
+
+
+class Call:
+    caller: Caller
+
+    def __init__(self, node: Node, request: Request) -> None:
+        self.node = node
+        self.request = request
+        self.raw_body = b""
+        self.ignored: list[str] = []
+        self.is_proven = False
+        self._headers = dict(request.scope["headers"])
+
+    @property
+    def actor(self) -> Actor:
+        return self.caller.actor
+
+    def header(self, name: bytes) -> str:
+        return self._headers.get(name, b"").decode("latin-1")
+
+    async def receive(self) -> None:
+        if self.request.method in ("POST", "PUT"):
+            self.raw_body = await self.request.get_data(True, False, False)
+
+    async def identify(self) -> None:
+        credentials = self.node.credentials
+        if device_id := self.header(b"x-chips-device"):
+            await self.receive()
+            scope, timestamp = self.request.scope, self.header(b"x-chips-timestamp")
+            query = scope["query_string"]
+            target = (scope["raw_path"] + (query and b"?" + query)).decode("latin-1")
+            key = self.header(b"idempotency-key")
+            text = signed_text(self.request.method, target, timestamp, key, self.raw_body)
+            signature = self.header(b"x-chips-signature")
+            self.caller = await credentials.person(device_id, timestamp, signature, text)
+        elif authorization := self.header(b"authorization"):
+            self.caller = await credentials.harness(authorization)
+            await self.receive()
+        else:
+            raise Unauthorized(
+                "Send a harness's token as `Authorization: Bearer`, or sign as a device."
+            )
+
+    async def do(self, work: Callable[[Draft], T]) -> T:
+        """Run `work` on the current state, if the caller's credential still holds in that state."""
+
+        def checked(draft: Draft) -> T:
+            require_unrevoked(draft, self.caller)
+            return work(draft)
+
+        self.is_proven = True
+        return await self.node.appender.do(checked, self.actor.id, len(self.raw_body))
+
+    async def once(self, key: str, write: Callable[[Draft], Entry]) -> tuple[Entry, bool]:
+        """Like `do`, unless the caller has used `key`. Also returns whether this is a repeat."""
+        return await self.do(lambda draft: once(draft, self.actor, key, lambda: write(draft)))
+
+    async def prove(self) -> int:
+        """Check only the credential. Returns the head's seq."""
+        return await self.do(lambda draft: draft.head.seq)
+
+    def fields(self) -> dict[str, Any]:
+        """The body's fields, with the Idempotency-Key header standing in for a missing key."""
+        fields = read_body(self.raw_body)
+        if not isinstance(fields, dict):
+            raise InvalidEvent(
+                "The body must be a JSON object.",
+                issues=[{"path": "", "message": "must be an object"}],
+            )
+        key = self._headers.get(b"idempotency-key")
+        if key and fields.get("idempotency_key") is None:
+            fields["idempotency_key"] = key.decode(errors="surrogateescape")
+        return fields
+
+    def parse(self, cls: type[T], fields: dict[str, Any]) -> T:
+        if "idempotency_key" not in sendable(cls):
+            fields.pop("idempotency_key", None)
+        elif fields.get("idempotency_key") is None:
+            raise InvalidEvent.at(
+                "idempotency_key", "is required, in the body or as an Idempotency-Key header"
+            )
+        parsed, self.ignored = parse(cls, fields)
+        return parsed
+
+    def query(self, cls: type[T]) -> T:
+        """A query is all text, so numbers and flags in it are read as the JSON that they spell."""
+        fields: dict[str, Any] = {}
+        if self.request.scope["query_string"]:
+            for name, text in self.request.args.items():
+                if text and name in sendable(cls):
+                    fields[name] = text
+                    if sendable(cls)[name] in (int, Decimal, bool):
+                        with suppress(Refusal):
+                            fields[name] = read_body(text.lower().encode())
+            return parse(cls, fields)[0]
+        return cls()

@@ -1,0 +1,101 @@
+"""One Chips process on one database: its appender, tail and expiry, running together."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+import trio
+from attrs import field, frozen
+
+from chips.api.credentials import Credentials
+from chips.api.metrics import Metrics
+from chips.core.draft import Draft
+from chips.core.groups import lone_error
+from chips.core.ids import new_code
+from chips.core.log import SYSTEM
+from chips.core.records import Device, Workspace
+from chips.core.refusals import NotFound
+from chips.core.rules import people
+from chips.core.rules.closing import expire
+from chips.live.expiry import Expiry
+from chips.live.fanout import Fanout
+from chips.live.tail import Tail
+from chips.store.appender import Appender
+from chips.store.bridge import Database, open_database
+from chips.store.feed import PostgresFeed
+from chips.store.lists import Lists
+from chips.store.migrations import migrate
+
+
+def wall_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@frozen
+class Settings:
+    database_url: str = field(repr=False)
+    public_url: str
+    home: Path
+    metrics_token: str | None = field(default=None, repr=False)
+    push_hosts: tuple[str, ...] = ()
+    clock: Callable[[], datetime] = wall_clock
+
+
+class Node:
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self.settings = settings
+        self.guarded_paths = tuple({str(settings.home), str(settings.home.resolve())})
+        self.database = database
+        self.lists = Lists(database)
+        self.feed = PostgresFeed(database)
+        self.fanout = Fanout()
+        self.tail = Tail(self.feed, self.fanout)
+        self.appender = Appender(database, settings.clock, self.tail.hand_over, self.guarded_paths)
+        self.expiry = Expiry(self.fanout, settings.clock, self.feed.deadlines, self._expire)
+        self.credentials = Credentials(self.appender, settings.clock)
+        self.metrics = Metrics(self.appender, self.tail, self.fanout, self.expiry)
+
+    async def _expire(self, ask_ids: Sequence[str]) -> list[str]:
+        return await self.appender.do(lambda draft: [a for a in ask_ids if expire(draft, a)])
+
+    async def found_workspace(self, owner_name: str) -> bool:
+        """Create the workspace and its owner. Returns False if they exist."""
+        return await self.appender.do(lambda draft: people.found(draft, owner_name))
+
+    async def owner_code(self) -> str:
+        """A pairing code for the owner. Whoever can reach the database may have one."""
+        code = new_code()
+
+        def issue(draft: Draft) -> None:
+            workspace = draft.find(Workspace, Workspace.ID)
+            if workspace is None:
+                raise NotFound("This database has no workspace yet. Run `chips up` on it.")
+            people.issue_code(draft, SYSTEM, None, workspace.owner_id, code)
+
+        await self.appender.do(issue)
+        return code
+
+    async def pair(self, code: str, device_name: str, public_key: str) -> dict[str, str]:
+        paired = await self.appender.do(
+            lambda draft: people.pair(draft, code, device_name, public_key), "anyone"
+        )
+        return {"device_id": paired.device_id, "participant_id": paired.participant_id}
+
+    async def knows_device(self, device_id: str) -> bool:
+        device = await self.appender.do(lambda draft: draft.find(Device, device_id))
+        return device is not None and not device.revoked
+
+
+@asynccontextmanager
+async def open_node(settings: Settings) -> AsyncIterator[Node]:
+    async with open_database(settings.database_url) as database:
+        await migrate(database)
+        node = Node(settings, database)
+        with closing(node.feed), lone_error():
+            async with trio.open_nursery() as nursery:
+                await nursery.start(node.tail.run)
+                nursery.start_soon(node.appender.run)
+                nursery.start_soon(node.expiry.run)
+                yield node
+                nursery.cancel_scope.cancel()

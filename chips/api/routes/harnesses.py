@@ -1,0 +1,221 @@
+"""Harnesses, their tokens and their policy."""
+
+from decimal import Decimal
+from typing import Any
+
+import trio
+from attrs import asdict, evolve, frozen
+
+from chips.api.call import Call
+from chips.api.shapes import CREATED, Done, Keyed, Listing, Receipt, done, receipt, whole_list
+from chips.api.table import Reply, reply, route
+from chips.core.access import governed_harness, is_admin, is_member, require_member
+from chips.core.actions import Action, Level, Risk
+from chips.core.draft import Draft
+from chips.core.events.catalog import EITHER, PERSON
+from chips.core.events.workspace import HarnessRegistered
+from chips.core.fields import HarnessId, Name, Path, SpaceId
+from chips.core.ids import new_token
+from chips.core.log import Actor
+from chips.core.policy import Situation, Verdict, judge, read_action
+from chips.core.records import Harness, Tally, Token
+from chips.core.refusals import NotFound
+from chips.core.rules import harnesses
+from chips.core.rules.judging import situation
+from chips.core.schema import to_json
+
+
+@frozen(kw_only=True)
+class Profile(Harness):
+    """Whoever does not govern the harness sees only what holds in their own spaces."""
+
+    month_usd: Decimal
+    open_asks: int
+
+
+@frozen(kw_only=True)
+class Profiles(Listing):
+    harnesses: tuple[Profile, ...]
+
+
+@frozen(kw_only=True)
+class Registration(Keyed):
+    """With `space_id` the harness joins that space. Otherwise it gets a direct one."""
+
+    name: Name
+    level: Level = 1
+    space_id: SpaceId | None = None
+
+
+@frozen(kw_only=True)
+class TokenReceipt(Receipt):
+    harness_id: str | None = None
+    space_id: str | None = None
+    token_id: str | None = None
+    token: str | None = None
+
+
+@frozen(kw_only=True)
+class Tokens(Listing):
+    tokens: tuple[Token, ...]
+
+
+@frozen(kw_only=True)
+class Supposition:
+    """`level` overrides the harness's. With no harness there are no rules, and the level is 1."""
+
+    action: Action
+    risk: tuple[Risk, ...] = ()
+    harness_id: HarnessId | None = None
+    space_id: SpaceId | None = None
+    level: Level | None = None
+    cwd: Path | None = None
+    project: Path | None = None
+
+
+async def neighbours(call: Call) -> set[str]:
+    """Everyone who shares a space with the caller."""
+    spaces = await call.node.lists.spaces(call.actor.id)
+    return {call.actor.id}.union(*(space.members for space in spaces))
+
+
+def _governs(draft: Draft, reader: Actor, harness: Harness) -> bool:
+    return reader.id in (harness.harness_id, harness.owner_id) or is_admin(draft, reader)
+
+
+def _profile(draft: Draft, reader: Actor, harness: Harness) -> Profile:
+    tally = draft.get(Tally, harness.harness_id)
+    governs = _governs(draft, reader, harness)
+
+    def shown(space_id: str) -> bool:
+        return governs or is_member(draft, reader, space_id)
+
+    fields: dict[str, Any] = asdict(harness, recurse=False) | {
+        "spaces": {space: policy for space, policy in harness.spaces.items() if shown(space)},
+        "standing": tuple(
+            answer
+            for answer in harness.standing
+            if shown(answer.space_id) and not answer.has_lapsed(draft.now)
+        ),
+    }
+    return Profile(**fields, month_usd=tally.spent(draft.now), open_asks=tally.open_asks)
+
+
+async def _profiles(call: Call, ids: list[str]) -> tuple[list[Profile], int]:
+    """Those of these harnesses that the caller governs, or as a person shares a space with."""
+    near = await neighbours(call) if call.actor.kind == "person" else set()
+
+    def look(draft: Draft) -> tuple[list[Profile], int]:
+        draft.foresee((Tally, harness_id) for harness_id in ids)
+        profiles = [
+            _profile(draft, call.actor, harness)
+            for harness in [draft.find(Harness, harness_id) for harness_id in ids]
+            if harness
+            and not harness.removed
+            and (harness.harness_id in near or _governs(draft, call.actor, harness))
+        ]
+        return profiles, draft.head.seq
+
+    return await call.do(look)
+
+
+async def _one_profile(call: Call, harness_id: str) -> Profile:
+    profiles, _ = await _profiles(call, [harness_id])
+    if not profiles:
+        raise NotFound(f"There is no harness {harness_id} in your spaces.")
+    return profiles[0]
+
+
+@route("GET", "/v1/harnesses", EITHER, Profiles)
+async def list_harnesses(call: Call) -> Reply:
+    """The harnesses that the caller governs or shares a space with."""
+    ids = [harness.harness_id for harness in await call.node.lists.every(Harness)]
+    return whole_list("harnesses", *await _profiles(call, ids))
+
+
+@route("GET", "/v1/harnesses/<harness_id>", EITHER, Profile)
+async def get_harness(call: Call, harness_id: str) -> Reply:
+    """A harness's level, rules, standing answers and budget."""
+    return reply(to_json(await _one_profile(call, harness_id)))
+
+
+@route("POST", "/v1/harnesses", PERSON, TokenReceipt, statuses=CREATED, body=Registration)
+async def register(call: Call, body: Registration) -> Reply:
+    """Register a harness. Its token is shown this once."""
+    token, key = new_token(), body.idempotency_key
+    entry, is_repeat = await call.once(
+        key,
+        lambda draft: harnesses.register(
+            draft, call.actor, key, body.name.strip(), body.level, body.space_id, token
+        ),
+    )
+    fields = {} if is_repeat else {"token": token}
+    if isinstance(entry.event, HarnessRegistered):
+        fields["space_id"] = entry.event.home_space_id
+    return receipt(call, entry, is_repeat, fields)
+
+
+@route("DELETE", "/v1/harnesses/<harness_id>", EITHER, Done)
+async def retire(call: Call, harness_id: str) -> Reply:
+    """Retire a harness: revoke its tokens and deny its open asks. It may retire itself."""
+    open_asks = await call.node.lists.open_asks([harness_id])
+    await call.do(lambda draft: harnesses.retire(draft, call.actor, harness_id, open_asks))
+    return done()
+
+
+@route("GET", "/v1/harnesses/<harness_id>/tokens", PERSON, Tokens)
+async def list_tokens(call: Call, harness_id: str) -> Reply:
+    """A harness's live tokens."""
+
+    def look(draft: Draft) -> Reply:
+        ids = governed_harness(draft, call.actor, harness_id, "list its tokens").tokens
+        draft.foresee((Token, token_id) for token_id in ids)
+        return whole_list("tokens", [draft.get(Token, each) for each in ids], draft.head.seq)
+
+    return await call.do(look)
+
+
+@route(
+    "POST", "/v1/harnesses/<harness_id>/tokens", PERSON, TokenReceipt, statuses=CREATED, body=Keyed
+)
+async def issue_token(call: Call, harness_id: str, body: Keyed) -> Reply:
+    """Give a harness another token. It is shown this once."""
+    token, key = new_token(), body.idempotency_key
+    entry, is_repeat = await call.once(
+        key, lambda draft: harnesses.issue_token(draft, call.actor, key, harness_id, token)
+    )
+    return receipt(call, entry, is_repeat, {} if is_repeat else {"token": token})
+
+
+@route("DELETE", "/v1/harnesses/<harness_id>/tokens/<token_id>", PERSON, Done)
+async def revoke_token(call: Call, harness_id: str, token_id: str) -> Reply:
+    """Revoke a token, and end its open waits."""
+    await call.do(lambda draft: harnesses.revoke_token(draft, call.actor, harness_id, token_id))
+    return done()
+
+
+@route("POST", "/v1/policy/explain", PERSON, Verdict, body=Supposition)
+async def explain(call: Call, body: Supposition) -> Reply:
+    """What policy would do with an action, and why. Nothing is logged."""
+    if body.harness_id:
+        await _one_profile(call, body.harness_id)
+
+    def look(draft: Draft) -> Situation:
+        if body.space_id:
+            require_member(draft, call.actor, body.space_id)
+        if body.harness_id is None:
+            return Situation(level=1, rules=())
+        return situation(draft, body.harness_id, body.space_id)
+
+    standing = await call.do(look)
+    if body.level is not None:
+        standing = evolve(standing, level=body.level)
+
+    def work() -> Verdict:
+        paths = call.node.guarded_paths
+        reading = read_action(
+            body.action, body.risk, guarded_paths=paths, cwd=body.cwd, project=body.project
+        )
+        return judge(reading, standing)
+
+    return reply(to_json(await trio.to_thread.run_sync(work)))

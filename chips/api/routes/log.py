@@ -1,0 +1,101 @@
+"""Reading the log, and waiting for more of it."""
+
+from decimal import Decimal
+from typing import Any, Self
+
+from attrs import evolve, frozen
+
+from chips.api.call import Call
+from chips.api.routes.spaces import scope_of
+from chips.api.shapes import MAX_PAGE, Limit, Listing, Timeout, listing
+from chips.api.table import Reply, route
+from chips.core.events.catalog import BY_TYPE, EITHER
+from chips.core.events.workspace import MembershipAdded, SpaceCreated
+from chips.core.fields import Count, RunId, SpaceId
+from chips.core.log import Entry
+from chips.core.refusals import InvalidEvent
+from chips.core.text import one_line
+from chips.live.fanout import EVERYTHING
+from chips.live.waits import wait
+from chips.store.lists import Page
+
+
+@frozen(kw_only=True)
+class LogQuery:
+    """`since` is the last `seq` seen, and `timeout` waits for the next one.
+
+    `last` takes the newest so many instead of the oldest. `type` is a list, with commas between.
+    `brief` abridges events over 8 KB. A page holds at most 1,000 events and about 4 MB.
+    """
+
+    since: Count = 0
+    limit: Limit = 100
+    last: Limit | None = None
+    space_id: SpaceId | None = None
+    run_id: RunId | None = None
+    type: str | None = None
+    brief: bool = False
+    timeout: Timeout = Decimal(0)
+
+
+@frozen(kw_only=True)
+class Events(Listing):
+    """When `next_cursor` is null, go on from `head_seq`."""
+
+    events: tuple[dict[str, Any], ...]
+
+
+@frozen
+class _LogSight:
+    space_ids: frozenset[str]
+    page: Page
+    seq: int
+    lost_a_space: bool = False
+
+    @property
+    def is_settled(self) -> bool:
+        return bool(self.page.bodies) or self.lost_a_space
+
+    def after(self, entry: Entry) -> Self | None:
+        event = entry.event
+        if event.space_id is None or isinstance(event, MembershipAdded | SpaceCreated):
+            return None
+        return None if event.space_id in self.space_ids else evolve(self, seq=entry.seq)
+
+
+def _types(listed: str | None) -> list[str] | None:
+    types = [name.strip() for name in listed.split(",")] if listed else None
+    for name in types or ():
+        if name not in BY_TYPE:
+            raise InvalidEvent.at("type", f"names no known event: {one_line(name, 60)}")
+    return types
+
+
+@route("GET", "/v1/events", EITHER, Events, query=LogQuery)
+async def list_events(call: Call, query: LogQuery) -> Reply:
+    """Events that the caller may read, in `seq` order."""
+    types = _types(query.type)
+    seen: _LogSight | None = None
+
+    async def read() -> _LogSight:
+        nonlocal seen
+        scope = await scope_of(call, query.space_id, query.run_id)
+        space_ids = frozenset(scope.space_ids)
+        page = await call.node.lists.events(
+            scope.space_ids,
+            reader_id=None if query.space_id or query.run_id else call.actor.id,
+            is_admin=scope.is_admin,
+            since=query.since,
+            until=scope.head_seq,
+            run_id=query.run_id,
+            types=types,
+            brief=query.brief,
+            limit=min(query.last or query.limit, MAX_PAGE),
+            newest=query.last is not None,
+        )
+        lost_a_space = seen is not None and not seen.space_ids <= space_ids
+        seen = _LogSight(space_ids, page, scope.head_seq, lost_a_space)
+        return seen
+
+    sight = await wait(call.node.fanout, (EVERYTHING,), read, float(query.timeout))
+    return listing("events", sight.page, sight.seq)

@@ -1,0 +1,152 @@
+"""Posting an event. Every route that takes one ends in `post`."""
+
+from decimal import Decimal
+from functools import partial
+from typing import Any
+
+import trio
+from attrs import frozen
+
+from chips.api.call import Call
+from chips.api.routes.asks import wait_for
+from chips.api.routes.spaces import require_own_id
+from chips.api.shapes import CREATED, Receipt, Timeout, receipt
+from chips.api.table import Reply, route
+from chips.core import prices
+from chips.core.access import is_member
+from chips.core.draft import Draft
+from chips.core.events import asks, runs
+from chips.core.events.base import Event
+from chips.core.events.catalog import EITHER, PERSON, event_class
+from chips.core.log import Actor, Entry
+from chips.core.policy import read_action
+from chips.core.records import Ask, Run, RunState, Steer, ask_class
+from chips.core.refusals import Forbidden, InvalidEvent
+from chips.core.rules import Study, submit
+from chips.core.schema import to_json
+
+# Above this, reading an action may take long enough for other requests to notice.
+_READ_IN_A_THREAD_OVER_BYTES = 2048
+
+
+@frozen(kw_only=True)
+class PostQuery:
+    """`wait`, on an ask, also waits that many seconds for its answer."""
+
+    wait: Timeout = Decimal(0)
+
+
+@frozen(kw_only=True)
+class Posted(Receipt):
+    """An event about an ask also gives that ask as it stands, less its action and preview.
+
+    `run_state` and `steers` are the run's when the event landed.
+    """
+
+    approval_id: str | None = None
+    ask_id: str | None = None
+    resolution: asks.Resolution | None = None
+    reason: str | None = None
+    run_state: RunState | None = None
+    steers: tuple[Steer, ...] | None = None
+
+
+_posts = partial(route, "POST", answer=Posted, statuses=CREATED)
+
+
+@_posts("/v1/events", EITHER, query=PostQuery, body=Event)
+async def post_event(call: Call, query: PostQuery) -> Reply:
+    """Post an event."""
+    return await post(call, query.wait)
+
+
+@_posts("/v1/runs/<run_id>/events", EITHER, query=PostQuery, body=Event)
+async def post_to_run(call: Call, run_id: str, query: PostQuery) -> Reply:
+    """Post an event to a run."""
+    return await post(call, query.wait, run_id=run_id)
+
+
+@_posts("/v1/harnesses/<harness_id>/events", EITHER, query=PostQuery, body=Event)
+async def post_as_harness(call: Call, harness_id: str, query: PostQuery) -> Reply:
+    """Post an event. A harness names only its own id."""
+    require_own_id(call, harness_id)
+    return await post(call, query.wait)
+
+
+@_posts("/v1/approvals/<approval_id>/decision", PERSON, body=asks.ApprovalResolved)
+async def decide(call: Call, approval_id: str) -> Reply:
+    """Answer an approval."""
+    return await post(call, 0, type=asks.ApprovalResolved.type, approval_id=approval_id)
+
+
+@_posts("/v1/questions/<ask_id>/answer", PERSON, body=asks.QuestionAnswered)
+async def answer(call: Call, ask_id: str) -> Reply:
+    """Answer a question."""
+    return await post(call, 0, type=asks.QuestionAnswered.type, ask_id=ask_id)
+
+
+async def post(call: Call, wait: Decimal | int, **from_route: str) -> Reply:
+    event = _read_event(call, from_route)
+    study = await _study(call, event)
+
+    def work(draft: Draft) -> tuple[Entry, bool, Ask | None, Run | None]:
+        entry, is_repeat = submit(draft, call.actor, event, study)
+        landed = entry.event
+        if not isinstance(landed, asks.AskEvent):
+            return entry, is_repeat, None, None
+        ask = draft.get(ask_class(landed.ask_id), landed.ask_id)
+        # A repeat is answered even after its sender has left the space, but tells nothing new.
+        if not is_member(draft, call.actor, ask.space_id):
+            return entry, is_repeat, None, None
+        return entry, is_repeat, ask, draft.get(Run, ask.run_id) if ask.run_id else None
+
+    entry, is_repeat, ask, run = await call.do(work)
+    fields: dict[str, Any] = {}
+    if ask:
+        if wait and ask.state == "pending":
+            ask = await wait_for(call, ask.record_id, wait)
+        fields = to_json(ask)
+        fields.pop("action", None)
+        fields.pop("preview", None)
+    if run:
+        fields |= {"run_state": run.state, "steers": [to_json(steer) for steer in run.steers]}
+    return receipt(call, entry, is_repeat, fields)
+
+
+def _read_event(call: Call, from_route: dict[str, str]) -> Event:
+    fields = call.fields()
+    for name, value in from_route.items():
+        sent = fields.get(name)
+        if sent is not None and str(sent).lower() != value.lower():
+            raise InvalidEvent.at(name, f"must be the route's, {value}")
+        fields[name] = value
+    cls = event_class(fields.pop("type", None), call.actor.kind)
+    _require_own_name(fields.pop("actor", None), call.actor)
+    return call.parse(cls, fields)
+
+
+def _require_own_name(named: Any, sender: Actor) -> None:
+    if named is not None and not (
+        isinstance(named, dict)
+        and str(named.get("id", sender.id)).lower() == sender.id.lower()
+        and named.get("kind", sender.kind) == sender.kind
+    ):
+        raise Forbidden("actor can only name the sender. Leave it out: Chips sets it.")
+
+
+async def _study(call: Call, event: Event) -> Study:
+    if isinstance(event, asks.ApprovalRequest):
+        read = partial(
+            read_action,
+            event.action,
+            event.risk,
+            guarded_paths=call.node.guarded_paths,
+            cwd=event.cwd,
+            project=event.project,
+        )
+        is_large = len(call.raw_body) > _READ_IN_A_THREAD_OVER_BYTES
+        return Study(reading=await trio.to_thread.run_sync(read) if is_large else read())
+    if isinstance(event, runs.Usage) and event.cost is None:
+        now = call.node.settings.clock()
+        return Study(built_in_cost=await trio.to_thread.run_sync(prices.built_in_cost, event, now))
+    return Study()

@@ -1,0 +1,53 @@
+"""Reading and listing runs."""
+
+from typing import Literal
+
+from attrs import frozen
+
+from chips.api.call import Call
+from chips.api.routes.spaces import scope_of
+from chips.api.shapes import MAX_PAGE, Listing, WorkQuery, listing
+from chips.api.table import Reply, reply, route
+from chips.core.access import readable
+from chips.core.events.catalog import EITHER
+from chips.core.records import Run, RunState
+from chips.core.schema import to_json
+
+
+@frozen(kw_only=True)
+class RunQuery(WorkQuery):
+    """`open` is any state but an ended one."""
+
+    state: Literal["open", RunState] | None = None
+
+
+@frozen(kw_only=True)
+class Runs(Listing):
+    runs: tuple[Run, ...]
+
+
+@route("GET", "/v1/runs/<run_id>", EITHER, Run)
+async def get_run(call: Call, run_id: str) -> Reply:
+    """A run, whole."""
+    return reply(to_json(await call.do(lambda draft: readable(draft, call.actor, Run, run_id))))
+
+
+@route("GET", "/v1/runs", EITHER, Runs, query=RunQuery)
+async def list_runs(call: Call, query: RunQuery) -> Reply:
+    """Runs, newest first. One over 8 KB is abridged and has `truncated: true`."""
+    states: list[str] | None = [query.state] if query.state else None
+    if query.state == "open":
+        states = ["running", "waiting", "paused"]
+    scope = await scope_of(call, query.space_id)
+    page = await call.node.lists.work(
+        Run,
+        scope.space_ids,
+        limit=min(query.limit, MAX_PAGE),
+        before=query.cursor,
+        states=states,
+        run_id=None,
+        harness_id=query.harness_id,
+        for_people=None,
+        text=query.q,
+    )
+    return listing("runs", page, scope.head_seq)

@@ -1,0 +1,81 @@
+"""Spaces, and the scope that they give every list."""
+
+from attrs import frozen
+
+from chips.api.call import Call
+from chips.api.shapes import CREATED, Listing, whole_list
+from chips.api.table import Reply, reply, route
+from chips.core.access import is_admin, is_member, live_harness, readable
+from chips.core.draft import Draft
+from chips.core.events.catalog import EITHER, HARNESS
+from chips.core.fields import Path
+from chips.core.records import Run, Space
+from chips.core.refusals import Forbidden, NotFound
+from chips.core.rules.spaces import find_or_open
+from chips.core.schema import to_json
+
+
+@frozen
+class Scope:
+    """What a caller may read. A list made after this holds all that happened up to `head_seq`."""
+
+    head_seq: int
+    is_admin: bool
+    space_ids: list[str]
+
+
+async def scope_of(call: Call, space_id: str | None = None, run_id: str | None = None) -> Scope:
+    """All the caller's spaces, or just the one that a filter names."""
+
+    def look(draft: Draft) -> Scope:
+        if space_id and not is_member(draft, call.actor, space_id):
+            raise NotFound(f"There is no space {space_id} among yours.")
+        home_of_run = readable(draft, call.actor, Run, run_id).space_id if run_id else None
+        named = space_id or home_of_run
+        return Scope(draft.head.seq, is_admin(draft, call.actor), [named] if named else [])
+
+    scope = await call.do(look)
+    space_ids = scope.space_ids or await call.node.lists.space_ids(call.actor.id)
+    return Scope(scope.head_seq, scope.is_admin, space_ids)
+
+
+@frozen(kw_only=True)
+class Spaces(Listing):
+    spaces: tuple[Space, ...]
+
+
+@frozen(kw_only=True)
+class Door:
+    """`key` is whatever the harness names a unit of work by, and is its own idempotency."""
+
+    key: Path
+    title: Path | None = None
+
+
+def require_own_id(call: Call, harness_id: str) -> None:
+    if call.actor.kind == "harness" and call.actor.id != harness_id:
+        raise Forbidden("This token belongs to another harness.")
+
+
+@route("GET", "/v1/spaces", EITHER, Spaces)
+async def list_spaces(call: Call) -> Reply:
+    """The caller's spaces."""
+    head_seq = await call.prove()
+    return whole_list("spaces", await call.node.lists.spaces(call.actor.id), head_seq)
+
+
+@route("GET", "/v1/harnesses/<harness_id>/spaces", EITHER, Spaces)
+async def list_harness_spaces(call: Call, harness_id: str) -> Reply:
+    """The spaces that the caller shares with a harness."""
+    require_own_id(call, harness_id)
+    _, head_seq = await call.do(lambda draft: (live_harness(draft, harness_id), draft.head.seq))
+    return whole_list("spaces", await call.node.lists.spaces(call.actor.id, harness_id), head_seq)
+
+
+@route("POST", "/v1/harnesses/<harness_id>/spaces", HARNESS, Space, statuses=CREATED, body=Door)
+async def open_space(call: Call, harness_id: str, body: Door) -> Reply:
+    """Find the harness's space for a key, or open it with the harness and its owner in it."""
+    require_own_id(call, harness_id)
+    title = body.title or body.key
+    space, was_there = await call.do(lambda draft: find_or_open(draft, call.actor, body.key, title))
+    return reply(to_json(space), 200 if was_there else 201)

@@ -1,0 +1,39 @@
+"""Serves a node with Hypercorn."""
+
+import logging
+import socket
+
+import trio
+from hypercorn.config import Config
+from hypercorn.trio import serve as run_hypercorn
+
+from chips.api.app import create_app
+from chips.api.node import Node
+
+
+async def serve(
+    node: Node,
+    sockets: list[socket.socket],
+    stop: trio.Event,
+    certfile: str | None = None,
+    keyfile: str | None = None,
+) -> None:
+    """Takes over `sockets` and serves until `stop` is set. Open waits are then answered."""
+    config = Config()
+    config.bind = [f"fd://{each.detach()}" for each in sockets]
+    config.certfile, config.keyfile = certfile, keyfile
+    config.backlog = 16384
+    config.graceful_timeout = 3.5
+    config.include_server_header = False
+    # Longer than a client's round of 25 s, so that a connection is not closed as it is reused.
+    config.keep_alive_timeout = 30
+    config.keep_alive_max_requests = 1_000_000
+    config.ssl_handshake_timeout = 10
+    config.errorlog = logging.getLogger("hypercorn.error")
+
+    async def stopped() -> None:
+        await stop.wait()
+        node.fanout.close()
+
+    app = create_app(node)
+    await run_hypercorn(app, config, shutdown_trigger=stopped)
