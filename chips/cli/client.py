@@ -105,7 +105,7 @@ class Client:
         return find("harness", name_or_id, live, "harness_id", "name", "chips harnesses")
 
     def harnesses(self) -> list[Record]:
-        return [each for each in self.items("/harnesses") if not each["removed"]]
+        return list(self.items("/harnesses"))
 
     def space(self, title_or_id: str) -> Record:
         spaces = self.get("/spaces")["spaces"]
@@ -121,7 +121,7 @@ class Client:
         return find("person or harness", name_or_id, everyone, "id", "name", "chips people")
 
     def participants(self) -> list[Record]:
-        return [each for each in self.get("/participants")["participants"] if not each["removed"]]
+        return list(self.items("/participants"))
 
     def request(self, method: str, path: str, body: Any = None, /, **query: Any) -> Record:
         """Each retry carries the same idempotency key, so a write lands once."""

@@ -52,7 +52,7 @@ def _watch(client: Client, me: str, only: Record, news: queue.Queue[list[str] | 
     """Send the ids of my open asks whenever they may have changed."""
     while True:
         try:
-            head = client.get("/health")["head_seq"]  # Before the list, so nothing falls between.
+            head = client.get("/me")["head_seq"]  # Before the list, so nothing falls between.
             news.put([ask_id(ask) for ask in pending(client, **only) if me in ask["approvers"]])
             time.sleep(_CALM_SECONDS)
             client.get(

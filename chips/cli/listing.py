@@ -32,8 +32,7 @@ def filters(client: Client, harness: str | None = None, space: str | None = None
 
 
 def names(client: Client) -> dict[str, str]:
-    """Everyone's name by id, the removed included: history still speaks of them."""
-    return {each["id"]: each["name"] for each in client.get("/participants")["participants"]}
+    return {each["id"]: each["name"] for each in client.participants()}
 
 
 def show_list(

@@ -50,11 +50,8 @@ def _events(
     client: Client, since: int | None, last: int, follow: bool, **only: Any
 ) -> Iterator[list[Record]]:
     if since is None:
-        page = client.get("/events", last=last, **only)
-        yield page["events"]
-        if not follow:
-            return
-        since = page["head_seq"]
+        page = client.get("/events", last=last, **only | {"brief": True})
+        since = page["events"][0]["seq"] - 1 if page["events"] else page["head_seq"]
     lost = False
     while True:
         try:

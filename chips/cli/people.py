@@ -65,10 +65,10 @@ def set_role(who: str, role: str) -> None:
 @click.argument("who")
 @yes_option
 def remove(who: str, yes: bool) -> None:
-    """Remove a person, with all their devices."""
+    """Remove a person, with their devices and harnesses."""
     client = Client.load()
     person = client.person(who)
-    confirm(f"Remove {person['name']} and all their devices?", yes)
+    confirm(f"Remove {person['name']}, with their devices and harnesses?", yes)
     client.delete(f"/people/{person['id']}")
     say(f"Removed {person['name']}.")
 

@@ -1,10 +1,8 @@
-import asyncio
 import os
 import signal
 import stat
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
 import asyncpg
@@ -12,6 +10,8 @@ import pytest
 
 from chips.store import binaries
 from chips.store.cluster import ClusterInUse, NoCluster, private_cluster, shared_cluster
+from tests.support.postgres import sql
+from tests.support.servers import until
 
 HOLDER = """
 import pathlib, sys
@@ -22,15 +22,8 @@ with private_cluster(pathlib.Path(sys.argv[1])) as url:
 """
 
 
-def value_of(url, sql):
-    async def ask():
-        connection = await asyncpg.connect(url)
-        try:
-            return await connection.fetchval(sql)
-        finally:
-            await connection.close()
-
-    return asyncio.run(ask())
+def value_of(url, statement):
+    return next((row[0] for row in sql(url, statement)), None)
 
 
 def answers(url):
@@ -38,13 +31,6 @@ def answers(url):
         return value_of(url, "SELECT true")
     except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError):
         return False
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def server_pid(directory):
@@ -94,13 +80,13 @@ def test_a_second_owner_is_refused_but_may_share(directory):
 def test_postgresql_stops_when_its_owner_is_killed(directory):
     with held_by_another_process(directory) as (owner, _):
         owner.kill()
-    eventually(lambda: not (directory / "data" / "postmaster.pid").exists())
+    until(lambda: not (directory / "data" / "postmaster.pid").exists())
 
 
 def test_a_killed_postgresql_comes_back_by_itself(directory):
     with private_cluster(directory) as url:
         os.kill(server_pid(directory), signal.SIGKILL)
-        eventually(lambda: answers(url))
+        until(lambda: answers(url))
         assert value_of(url, "SELECT count(*) FROM kept") == 1
 
 
