@@ -5,6 +5,7 @@ Every line of an agent's own text stands behind a bar, so none can pass for a li
 
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
@@ -35,7 +36,12 @@ class Line:
         from rich.cells import chop_cells
 
         text = visible(self.text.expandtabs(4))
-        pieces = chop_cells(text, max(width - len(_BAR), 2)) if width and text else [text]
+        pieces = [text]
+        if width:
+            room = max(width - len(_BAR), 2)
+            # Prose breaks between words. In the action's own text, every space is kept.
+            lines = pieces if self.quoted else textwrap.wrap(text, room, break_on_hyphens=False)
+            pieces = [piece for line in lines for piece in chop_cells(line, room)] or [""]
         for number, piece in enumerate(pieces):
             margin = ("┆ " if number else _BAR) if self.quoted else "  " * bool(number)
             styled = click.style(
@@ -73,8 +79,9 @@ def outcome(ask: Record) -> str:
 
 
 def card(ask: Record) -> list[Line]:
+    who_and_where = dict.fromkeys((ask["harness_name"], ask["space_title"]))
     return [
-        Line(f"{ask['harness_name']} in {ask['space_title'] or 'its own space'}", bold=True),
+        Line(" in ".join(filter(None, who_and_where)), bold=True),
         *([Line(f"Goal: {one_line(ask['goal'])}", dim=True)] if ask["goal"] else []),
         *(_approval(ask) if "approval_id" in ask else _questions(ask)),
         *_ending(ask),
@@ -97,13 +104,17 @@ def _input(value: Any) -> Iterator[Line]:
         yield from _block(f"input.{name}", text, bold=name in _LEADING_FIELDS)
 
 
+def _exact_dollars(usd: Decimal) -> str:
+    return f"${usd:,.2f}" if usd.as_tuple().exponent in (0, -1) else f"${usd:,}"
+
+
 def _approval(ask: Record) -> Iterator[Line]:
     action = ask["action"]
     flags = [flag for flag in ("external", "irreversible") if action.get(flag)]
     if risks := list(dict.fromkeys([*(ask["risk"] or ()), *flags])):
         yield Line(f"Risk: {', '.join(risks).replace('_', ' ')}", "red", bold=True)
     if action.get("money_usd") is not None:
-        yield Line(f"Spends ${Decimal(action['money_usd']):,}", "red", bold=True)
+        yield Line(f"Spends {_exact_dollars(Decimal(action['money_usd']))}", "red", bold=True)
     yield Line("")
     yield Line(f"Wants to use {action['kind']}", "cyan", bold=True)
     yield from _input(action.get("input"))

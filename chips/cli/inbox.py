@@ -1,6 +1,7 @@
 """`chips inbox`: what is waiting for you."""
 
 import queue
+import signal
 import threading
 import time
 from contextlib import suppress
@@ -21,6 +22,7 @@ _CHANGES = (
     "approval.request,approval.resolved,approval.routed,question.ask,question.answered,"
     "membership.added,membership.removed"
 )
+_SHELLS = ("shell.exec", "Bash")
 _FRAME_SECONDS = 0.05
 _CALM_SECONDS = 0.2  # Between readings of the list, however busy the agents are.
 _RECONNECT_SECONDS = 1
@@ -36,6 +38,7 @@ def inbox(harness: str | None, space: str | None, as_list: bool, as_json: bool) 
     client = Client.load()
     only = filters(client, harness, space)
     if interactive() and not (as_list or as_json):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So the terminal is put back.
         with suppress(KeyboardInterrupt):
             _live(client, only)
         return
@@ -45,7 +48,9 @@ def inbox(harness: str | None, space: str | None, as_list: bool, as_json: bool) 
 
 def _row(ask: Record) -> tuple[str, ...]:
     left = span(seconds_until(ask["expires_at"]))
-    return ask_id(ask), ask["harness_name"], left, ",".join(ask.get("risk") or ()), ask["headline"]
+    kind = ask["action"]["kind"] if "action" in ask else "question"
+    what = ask["headline"] if kind in (*_SHELLS, ask["headline"]) else f"{kind}: {ask['headline']}"
+    return ask_id(ask), ask["harness_name"], left, ",".join(ask.get("risk") or ()), what
 
 
 def _watch(client: Client, me: str, only: Record, news: queue.Queue[list[str] | Failure]) -> None:

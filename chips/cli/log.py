@@ -10,13 +10,14 @@ import click
 from chips.cli.cards import as_text
 from chips.cli.client import PAGE, WAIT_ROUND_SECONDS, Client, Record, Refused
 from chips.cli.listing import filters, names, space_option
-from chips.cli.output import Failure, json_option, local_time, note
+from chips.cli.output import Failure, json_option, local_time, money, note
 from chips.cli.runs import run_id
 from chips.core import wire
 from chips.core.text import one_line, visible
 
 ENVELOPE = ("id", "seq", "ts", "type", "actor", "run_id", "space_id", "digest", "hash")
 
+_SUBJECTS = ("approval_id", "ask_id", "token_id", "device_id", "participant_id", "harness_id")
 _GIST = (
     *("decision", "outcome", "goal", "text", "summary", "error", "verb_phrase", "status"),
     *("title", "name", "role", "label", "model", "to", "reason", "detail"),
@@ -40,10 +41,13 @@ def gist(event: Record) -> str:
         words = [question.get("prompt", "") for question in questions]
     if answers := event.get("answers"):
         words = [as_text(answers)]
-    ask = event.get("approval_id") or event.get("ask_id")
-    fields = own_fields(event)
-    line = " · ".join(words) or (as_text(fields) if fields else "")
-    return one_line(f"{ask} {line}" if ask else line)
+    if event["type"] == "usage":
+        words.append(money(event["cost"]["usd"] if "cost" in event else None))
+    subject = [event[name] for name in _SUBJECTS if name in event][:1]
+    rest = {k: v for k, v in own_fields(event).items() if k not in (*_SUBJECTS, "idempotency_key")}
+    return one_line(
+        " ".join([*subject, " · ".join(words) or (as_text(rest) if rest else "")]).strip()
+    )
 
 
 def _events(

@@ -1,5 +1,6 @@
 """The `chips` command. Each subcommand is imported only when it runs, so that all start fast."""
 
+from difflib import get_close_matches
 from pkgutil import resolve_name
 from typing import Any
 
@@ -64,6 +65,14 @@ class Commands(click.Group):
             return None
         command: click.Command = resolve_name(f"chips.cli.{COMMANDS[cmd_name]}")
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        close = [] if args[0] in COMMANDS else get_close_matches(args[0], COMMANDS, 1)
+        if close and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))

@@ -90,7 +90,9 @@ def details(rows: Iterable[tuple[str, object]]) -> None:
 def money(usd: Decimal | int | None) -> str:
     if usd is None:
         return "unpriced"
-    return "<$0.0001" if 0 < usd < Decimal("0.0001") else f"${usd:,.{4 if 0 < usd < 1 else 2}f}"
+    if 0 < usd < Decimal("0.0001"):
+        return "<$0.0001"
+    return f"${usd:.4f}".removesuffix("00") if usd < 1 else f"${usd:,.2f}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -30,6 +30,10 @@ class Screen:
 
     def __enter__(self) -> Self:
         tty.setcbreak(sys.stdin)  # Also drops whatever was typed ahead.
+        # No Ctrl-Z: after `fg`, keys would meet a card that is not on screen.
+        modes = termios.tcgetattr(sys.stdin)
+        modes[tty.CC][termios.VSUSP] = os.fpathconf(sys.stdin.fileno(), "PC_VDISABLE")
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
         self._drawn = None
         _write(_ENTER)
         return self
