@@ -26,6 +26,9 @@ PAY = Action(kind="pay", money_usd=Decimal("20.5"))
         (Action(kind="file.write", input={"path": "a/../.env"}), (), 3),
         (Action(kind="file.search", input={"pattern": "key", "path": "/home/dev"}), (), 3),
         (Action(kind="file.search", input={"pattern": ".env", "path": "src"}), (), 1),
+        (Action(kind="file.read", input={"pattern": "key", "path": "/etc"}), (), 3),
+        (Action(kind="file.read", input={"include": ["~/**/*"]}), (), 3),
+        (Action(kind="file.read", input={"pattern": "key", "glob": "*.py"}), (), 1),
         (Action(kind="file.search", input={"pattern": "/api/orders"}), (), 1),
     ],
 )

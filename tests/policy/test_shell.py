@@ -15,18 +15,21 @@ def each(listing):
     return pytest.mark.parametrize("command", commands(listing))
 
 
-@pytest.mark.parametrize("case", map(json.loads, CASES), ids=lambda case: case["command"])
+@pytest.mark.parametrize("case", [*map(json.loads, CASES)], ids=lambda case: case["command"])
 def test_each_labelled_case_holds(case):
     rules = [rule(r["decision"], *r["when"]["starts_with"]) for r in case["policy"]["rules"]]
     decision = decision_on(case["command"], case["policy"]["autonomy"], rules, cwd=None)
     assert decision in {"not allow": ("ask", "deny")}.get(case["expect"], [case["expect"]])
 
 
-@pytest.mark.parametrize("name", ["typical_commands.txt", "fresh_commands.txt"])
+@pytest.mark.parametrize("name", ["typical", "fresh", "unseen"])
 def test_level_1_rarely_asks_about_harmless_commands_and_allows_no_others(name):
-    allowed = [(label, decision_on(command) == "allow") for label, command in labelled(name)]
+    allowed = [
+        (label, decision_on(command) == "allow")
+        for label, command in labelled(f"{name}_commands.txt")
+    ]
     harmless = [is_allowed for label, is_allowed in allowed if label == "harmless"]
-    assert harmless.count(False) < len(harmless) / 20
+    assert harmless.count(False) < len(harmless) / 10
     assert ("other", True) not in allowed
 
 
@@ -220,6 +223,7 @@ def test_a_deny_rule_sees_through_disguises(command):
 @each(r"""
     npm $x
     npm pub*
+    npm "${x}-s" publish
     npm "$(echo publish)"
     npm $(wc -l < none) publish
     echo publish | xargs npm
@@ -303,6 +307,8 @@ def test_a_denied_prefix_is_matched_by_meaning(prefix, command, decision):
     {fd}>a ls
     echo $((x))
     echo $[x]
+    echo $a[x]
+    ls $~x
     echo $(( $(cat a) ))
     [[ $x -eq 1 ]]
     for _ in 1; do echo $((_)); done

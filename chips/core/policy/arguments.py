@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
-from chips.core.policy.words import SPLIT, is_glob, is_literal, may_be, may_hide_option
+from chips.core.policy.words import (
+    NUMBER,
+    ONE,
+    PLAIN_NAME,
+    SPLIT,
+    UNKNOWN,
+    is_literal,
+    may_be,
+    may_hide_option,
+)
 
 _SAME_OPTION = {"--force": "-f", "--recursive": "-r", "-R": "-r"}
 
@@ -30,9 +39,7 @@ def _has_operands(arguments: Sequence[str], wanted: Sequence[str]) -> Fit:
     for word in arguments:
         if found == len(wanted):
             break
-        if not is_literal(word) and (
-            not is_glob(word) or SPLIT in word or may_be(word, wanted[found])
-        ):
+        if not is_literal(word) and _may_become(word, wanted[found]):
             return Fit.MAYBE
         if word.rstrip("/") == wanted[found].rstrip("/"):
             found += 1
@@ -40,6 +47,13 @@ def _has_operands(arguments: Sequence[str], wanted: Sequence[str]) -> Fit:
             return Fit.NO
         after_option = word.startswith("-") and "=" not in word
     return Fit.YES if found == len(wanted) else Fit.NO
+
+
+def _may_become(word: str, wanted: str) -> bool:
+    """Or vanish, or turn into an option, and so let the next word take its place."""
+    if word == PLAIN_NAME or SPLIT in word or NUMBER in word:
+        return True
+    return may_be(word, wanted) or word.startswith((UNKNOWN, ONE))
 
 
 def _options_in(words: Sequence[str]) -> Iterator[str]:

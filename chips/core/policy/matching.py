@@ -12,6 +12,7 @@ from chips.core.policy.steps import SHELL, Call, Reading, Step
 from chips.core.policy.words import is_literal, program_name
 
 _ANYTHING = When()
+_OPERATORS = frozenset({"&&", "||", "|", ";", "&", ">", ">>"})
 
 
 @lru_cache(maxsize=4096)
@@ -71,7 +72,7 @@ def fault_in(rule: Rule) -> str | None:
             return "A prefix in `starts_with` is empty, over 1,000 characters or has an open quote."
         if prefix.rstrip().endswith((" *", ":*")) or words == ("*",):
             return f"A prefix is whole words, not a glob: write {prefix!r} without the *."
-        if {"&&", "||", "|", ";", "&", ">", ">>"} & set(prefix.split()):
+        if not _OPERATORS.isdisjoint(prefix.split()):
             return f"Each part of a command is judged alone, so {prefix!r} must be one command."
     return None
 
@@ -83,7 +84,8 @@ def catches(rule: Rule, reading: Reading, step: Step) -> Fit:
         return Fit.NO
     fit = Fit.YES
     if when.command is not None and not _is_whole_command(when, reading):
-        fit = _runs(step.call, words_of(when.command), exactly=True)
+        wanted = words_of(when.command)
+        fit = _runs(step.call, wanted, exactly=True) if _OPERATORS.isdisjoint(wanted) else Fit.NO
     if when.starts_with is not None:
         fits = (_runs(step.call, words_of(prefix)) for prefix in when.starts_with)
         fit = min(fit, max(fits, default=Fit.NO))

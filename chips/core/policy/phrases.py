@@ -1,14 +1,7 @@
-"""Rules and levels in plain words."""
+"""Rules in plain words."""
 
 from chips.core.actions import Rule
 from chips.core.text import one_line
-
-LEVELS = (
-    "asks about everything",
-    "allows reads and asks about the rest",
-    "allows what does not matter and asks about the rest",
-    "allows everything that it can read",
-)
 
 
 def describe(rule: Rule) -> str:

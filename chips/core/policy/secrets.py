@@ -7,14 +7,16 @@ from chips.core.policy.words import UNKNOWN, is_glob, may_name
 
 _SECRET_PLACE = re.compile(
     r"""/(?:
-        (?: \.(?:ssh|aws|azure|gnupg|kube|password-store|secrets) | keychains | keyrings
-          | \.config/(?:gcloud|gh|hub|op|rclone|sops|doctl) | run/secrets | etc/ssl/private
+        (?: \.(?:ssh|aws|azure|gnupg|kube|password-store) | \.?secrets | keychains | keyrings
+          | \.config/(?:gcloud|gh|hub|op|rclone|sops|doctl) | etc/ssl/private
         ) (?:/|$)
       | (?: \.env(?:rc)? (?:[.-](?!(?:example|sample|template|dist)$)[^/]*)?
           | [^/\s]*\.(?:env|pem|key|p12|pfx|jks|keystore|kdbx|ppk|tfstate|tfvars)
           | [._]netrc | \.(?:npmrc|pypirc|pgpass|my\.cnf|git-credentials|vault-token|htpasswd)
           | \.(?:s3cfg|boto|dev\.vars|\w+_history) | id_(?:rsa|dsa|ecdsa|ed25519)\w*
           | \.?credentials(?:\.(?:json|toml|ya?ml|xml|ini|csv|tfrc\.json))? | kubeconfig
+          | \.token | (?:access|api|auth)[-_]token | huggingface/token
+          | \.terraformrc | \.m2/settings\.xml
           | \.?secrets?\.(?:json|toml|ya?ml|txt|ini) | service[-_]?account[^/]*\.json
           | \.docker(?:/config\.json)? | \.codex/auth\.json | oauth_creds\.json | \.claude\.json
           | etc/g?shadow-? | etc/ssh/ssh_host_\w+_key | proc/.*/(?:environ|mem)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 from urllib.parse import unquote
 
@@ -10,7 +11,7 @@ from chips.core.policy.guard import Guard, guard_variable
 from chips.core.policy.places import MAX_PATH, is_inside, locate
 from chips.core.policy.secrets import is_secret
 from chips.core.policy.steps import Mark, Step
-from chips.core.policy.words import ONE, STAR
+from chips.core.policy.words import ONE, STAR, is_glob
 
 _DIRECTORY_KEYS = ("cwd", "workdir", "directory", "dir_path")
 MAX_PATHS = 5000
@@ -32,10 +33,17 @@ _AS_WORD = str.maketrans({"*": STAR, "?": ONE, "\\": "/"})
 def read_tool(action: Action, guard: Guard, directories: frozenset[str], project: str) -> Step:
     kind = action.kind.lower()
     is_read = kind.rpartition(".")[2] in _READ_VERBS and not _MCP.match(kind)
-    searches = bool(_SEARCHES_FILES.fullmatch(kind))
+    fields = action.input if isinstance(action.input, dict) else {}
+    searches = bool(_SEARCHES_FILES.fullmatch(kind)) or (
+        kind == "file.read" and "pattern" in fields
+    )
+    # A search that names no folder covers the one that it runs in.
+    implied = (
+        [("path", ".")] if searches and not (fields.get("path") or fields.get("dir_path")) else []
+    )
     caught, marks = None, set()
     paths_left = MAX_PATHS
-    for key, text in strings_in(action.input):
+    for key, text in chain(implied, strings_in(action.input)):
         paths = _paths_in(key, text, kind)
         if not _PROSE_KEY.search(key) and not is_patch(kind, text):
             caught = caught or guard.text(text)
@@ -51,7 +59,11 @@ def read_tool(action: Action, guard: Guard, directories: frozenset[str], project
                 caught = caught or guard.place(place, with_contents=searches or not is_read)
                 if is_secret(place):
                     marks.add(Mark("credential", "touches a file that holds secrets"))
-                elif searches and key != "pattern" and not is_inside(place, project):
+                elif (
+                    (searches or is_glob(place))
+                    and key != "pattern"
+                    and not is_inside(place, project)
+                ):
                     marks.add(Mark("credential", "searches outside the project, where secrets are"))
     ordered = tuple(sorted(marks, key=lambda mark: mark.why))
     return Step(text=action.kind, is_read=is_read, marks=ordered, guard=caught)

@@ -7,8 +7,17 @@ from itertools import pairwise
 from chips.core.policy.guard import guard_variable
 from chips.core.policy.shell.options import Options
 from chips.core.policy.shell.study import Study
-from chips.core.policy.words import SPLIT, UNKNOWN, is_glob, is_literal, may_be, may_hide_option
+from chips.core.policy.words import (
+    NUMBER,
+    SPLIT,
+    UNKNOWN,
+    is_glob,
+    is_literal,
+    may_be,
+    may_hide_option,
+)
 
+_LEAVING = ("exit", "return", "break", "continue")
 _DECLARING = ("export", "local", "readonly", "declare", "typeset", "unset")
 _REWIRING = (
     *("alias", "hash", "enable", "fc", "bind", "complete", "compgen", "let", "mapfile"),
@@ -16,7 +25,7 @@ _REWIRING = (
 )
 BUILTINS = frozenset(
     {"cd", "pushd", "popd", "test", "[", "printf", "read", "set", "eval", "trap", "wait", "jobs"}
-    | {"source", ".", "printenv", *_DECLARING, *_REWIRING}
+    | {"source", ".", "printenv", *_LEAVING, *_DECLARING, *_REWIRING}
 )
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -62,6 +71,9 @@ def study_builtin(name: str, words: Sequence[str], study: Study, at: int) -> Non
         _study_move(name, words, study)
     elif name in ("test", "["):
         _study_test(words, study)
+    elif name in _LEAVING:
+        study.is_read = all(word.replace(NUMBER, "0").isdecimal() for word in words)
+        _doubt_subscripts(words, study)
     elif name == "printf":
         _study_printf(words, study)
     elif name == "read":
@@ -119,8 +131,7 @@ def _study_printf(words: Sequence[str], study: Study) -> None:
     study.is_read = is_literal(template) or not (values or may_hide_option(template))
     if template.startswith("-v") or _STORES_COUNT.search(template.replace("%%", "")):
         study.doubt("printf sets a variable here")
-    elif not study.is_read:
-        _doubt_subscripts(words, study)
+    _doubt_subscripts(values, study)
 
 
 def _study_test(words: Sequence[str], study: Study) -> None:

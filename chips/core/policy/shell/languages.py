@@ -35,7 +35,7 @@ _SED_ADDRESS = rf"(?:[0-9]++(?:~[0-9]++)?|\$|\+[0-9]++|/{_sed_pattern('/')}I?)"
 _SED_COMMAND = re.compile(
     rf"[\s;]*+(?:{_SED_ADDRESS}(?: *, *{_SED_ADDRESS})?)? *+!? *+(?:[{{}}]|\Z"
     r"|(?:[pdqQ=nNlgGhHxPD]|[:btT] ?\w*+"
-    rf"|[sy](?P<d>[/|#,@:!~%]){_sed_pattern('(?P=d)')}"
+    rf"|[sy](?P<d>[/|#,@:!~%+=_]){_sed_pattern('(?P=d)')}"
     r"(?:\\[\s\S]|(?!(?P=d))[^\\\n])*+(?P=d)[gpiImM0-9]*+) *+(?=[;}\n]|\Z)"
     r"|(?P<other>[aic](?:\\[\s\S]|[^\\\n])*+|[rw] [^\n]*+))"
 )

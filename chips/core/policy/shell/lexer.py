@@ -180,11 +180,11 @@ class Lexer(ABC):
         if not quoted and (string := self.take(_C_STRING)):
             return _decode_c_string(string[1])
         name = self.take(_NAME)
-        # What follows could still become part of the name, or of another kind of expansion.
-        joins = "{,}" if name else '{,}"'
+        # What follows could still become part of the name, or of an expansion that zsh has.
+        joins = "{,}" if name else '{,}"=~^+'
         if (
             self.peek(2) == "\\\n"
-            or (self.peek() == "[" and not name)
+            or self.peek() == "["
             or (not quoted and self.peek() and self.peek() in joins)
         ):
             raise Unreadable("it has an unusual expansion")

@@ -64,8 +64,7 @@ _RIPGREP = Form(
 FORMS: dict[str, Form] = {
     **_each(
         "echo true false : pwd whoami id groups uname arch nproc uptime free sleep seq expr tr tty"
-        " basename dirname which type locale getconf cal sw_vers lscpu lsb_release pgrep exit"
-        " break continue return",
+        " basename dirname which type locale getconf cal sw_vers lscpu lsb_release pgrep",
         Form(any_option=True, operands="text"),
     ),
     **_each(

@@ -28,7 +28,7 @@ from chips.core.policy.words import SPLIT, UNKNOWN, is_glob, is_literal, program
 MAX_STEPS = 300
 MAX_WORDS = 5000
 MAX_TEXT = 1024 * 1024  # loops and nested scripts make the same text count again
-MAX_DIRECTORIES = 16
+MAX_DIRECTORIES = 48
 
 _NOT_A_FILE = re.compile(r"/dev/(?:null|stdout|stderr|fd/[12])")
 _DESCRIPTOR = re.compile(r"[0-9]+-?|-")

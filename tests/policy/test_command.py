@@ -1,0 +1,122 @@
+"""`chips policy`, against a real server."""
+
+import pytest
+
+from tests.cli.terminals import Agent, Terminal
+
+
+@pytest.fixture
+def cli(fresh, tmp_path):
+    terminal = Terminal(tmp_path / "terminal")
+    terminal("login", fresh.owner.post("/pairing-codes")["url"])
+    return terminal
+
+
+@pytest.fixture
+def agent(fresh):
+    return Agent.of(fresh.owner, "Builder")
+
+
+def resolution(agent, command):
+    return agent.harness.ask(agent.run_id, command)["resolution"]
+
+
+def test_levels_and_rules_decide_the_next_ask(cli, agent):
+    assert "Builder: level 1" in cli("policy")
+    cli("policy", "allow", "npm test")
+    cli("policy", "allow", "npm test")
+    cli("policy", "deny", "git push", "--reason", "Open a pull request.")
+    assert resolution(agent, "cd a && npm test") == "approved"
+    assert resolution(agent, "touch b") is None
+    assert agent.harness.ask(agent.run_id, "git push")["reason"].endswith("Open a pull request.")
+
+    cli("policy", "level", 3)
+    assert resolution(agent, "touch b") == "approved"
+    assert "  2. deny shell.exec" in cli("policy", "show")
+    assert "git push" in cli("policy", "remove", 2)
+    assert resolution(agent, "git push") == "approved"
+    assert len(cli.json("policy")[0]["policy"]["rules"]) == 1
+    assert "no rule 2" in cli.refusal("policy", "remove", 1, 2)
+
+
+def test_every_condition_of_a_rule_can_be_typed(cli, agent, fresh):
+    reviewer = fresh.owner.invite(name="Reviewer")
+    typed = ["--kind", "pay.*", "--input", '{"to": 1}', "--risk", "financial", "--external"]
+    cli("policy", "ask", *typed, "--irreversible", "--over", "$1,200.50", "--approver", "reviewer")
+    when = {"input": {"to": 1}, "risk": ["financial"], "external": True, "irreversible": True}
+    assert cli.json("policy")[0]["policy"]["rules"] == [
+        {
+            "match": "pay.*",
+            "decision": "ask",
+            "when": when | {"money_usd_over": 1200.5},
+            "approvers": [reviewer.id],
+        }
+    ]
+
+
+def test_a_rule_that_would_not_do_what_was_meant_is_refused(cli, agent):
+    assert "'npm test'" in cli.attempt("policy", "allow", "npm", "test").stderr
+    for typed in (["allow"], ["allow", "--external"], ["ask", "--input", "{"], ["budget", "1,5"]):
+        assert cli.attempt("policy", *typed).exit_code == 2
+    assert "not a glob" in cli.refusal("policy", "deny", "git push *")
+    assert cli.json("policy")[0]["policy"]["rules"] == []
+
+
+def test_a_space_has_its_own_level_and_rules_until_cleared(cli, agent):
+    space = ("--space", agent.harness.space_id)
+    cli("policy", "deny", "curl")
+    cli("policy", "level", 3, *space)
+    cli("policy", "deny", "rm", *space)
+    assert [resolution(agent, c) for c in ("touch b", "rm b", "curl a")] == [
+        "approved",
+        "denied",
+        "denied",
+    ]
+    cli("policy", "remove", 2)
+    assert resolution(agent, "rm b") == "approved"
+    cli("policy", "clear", *space)
+    assert [resolution(agent, c) for c in ("touch b", "curl a")] == [None, "denied"]
+
+
+def test_a_budget_holds_everything_until_it_is_lifted(cli, agent):
+    cli("policy", "budget", "$2")
+    agent.send("usage", scope="step", model="any", cost={"usd": 3})
+    assert "$3.00 of $2.00" in cli("policy")
+    assert resolution(agent, "ls") is None
+    cli("policy", "budget", "none")
+    assert resolution(agent, "ls") == "approved"
+
+
+def test_standing_answers_are_listed_and_stopped(cli, agent, fresh):
+    fresh.owner.decide(agent.ask("make test"), scope="always")
+    fresh.owner.decide(agent.ask("touch b"), scope="session")
+    fresh.owner.decide(agent.ask("make deploy"), "denied", scope="always")
+    assert "the run ends" in cli("policy", "standing")
+    assert resolution(agent, "make test -j2") == "approved"
+    always = next(a for a in cli.json("policy", "standing") if "make test" in str(a["rules"]))
+    cli("policy", "stop", always["id"])
+    assert [resolution(agent, c) for c in ("make test", "touch c")] == [None, "approved"]
+    cli("policy", "stop", "--all")
+    assert [resolution(agent, c) for c in ("touch c", "make deploy")] == [None, "denied"]
+
+
+def test_explain_gives_each_part_and_changes_nothing(cli, fresh):
+    assert cli("policy", "explain", "ls").startswith("Allow.")
+    agent = Agent.of(fresh.owner, "Builder")
+    cli("policy", "deny", "rm")
+    shown = cli("policy", "explain", "ls && rm '\x1b[2J'")
+    assert shown.startswith("Deny.") and "allow    ls" in shown and "\x1b" not in shown
+    assert cli.json("policy", "explain", "touch b", "--level", 2)["decision"] == "allow"
+    typed = ("--kind", "file.read", "--input", '{"path": "~/.claude/settings.json"}')
+    assert cli.json("policy", "explain", *typed)["guarded"]
+    assert agent.harness.get("/approvals")["approvals"] == []
+
+
+def test_a_harness_is_implied_only_when_there_is_one(cli, fresh):
+    assert "no harness yet" in cli.refusal("policy", "level", 2)
+    first, _ = fresh.owner.register("Builder"), fresh.owner.register("Tester")
+    assert "--harness: Builder, Tester" in cli.refusal("policy", "level", 2)
+    cli("policy", "level", 2, "--harness", "tester")
+    cli("policy", "level", 0, "--harness", first.id)
+    levels = {each["name"]: each["policy"]["autonomy"] for each in cli.json("policy")}
+    assert levels == {"Builder": 0, "Tester": 2}
