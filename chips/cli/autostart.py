@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from chips.cli.logins import home, private_file
+from chips.cli.files import private_file
+from chips.cli.logins import home
 from chips.cli.output import Failure, note, say
 
 _COMMAND = (sys.executable, "-P", "-m", "chips", "up", "--no-browser")

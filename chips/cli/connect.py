@@ -13,6 +13,7 @@ from chips.cli.client import Client, Record, Refused
 from chips.cli.hook_entries import settings_of, with_ours, without_ours
 from chips.cli.logins import saved_logins
 from chips.cli.output import Failure, note, say, span
+from chips.cli.pairing import shown_once
 from chips.hooks.codex import Codex
 from chips.hooks.connection import EIGHT_HOURS, Connection, Trouble, connection_path
 from chips.hooks.gemini import Gemini
@@ -167,7 +168,8 @@ def _renewed(client: Client, earlier: Connection, works: bool, wishes: _Wishes) 
         if harness_id not in space["members"]:
             client.send("membership.added", space_id=space["space_id"], participant_id=harness_id)
     if not works:
-        fields["harness_token"] = client.post(f"/harnesses/{harness_id}/tokens")["token"]
+        issued = client.post(f"/harnesses/{harness_id}/tokens")
+        fields["harness_token"] = shown_once(issued, "token")["token"]
     return fields
 
 

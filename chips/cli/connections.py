@@ -12,8 +12,10 @@ import click
 
 from chips.cli.addresses import origin
 from chips.cli.client import Client, Record
-from chips.cli.logins import home, private_file
+from chips.cli.files import private_file
+from chips.cli.logins import home
 from chips.cli.output import Failure, note
+from chips.cli.pairing import shown_once
 from chips.hooks.connection import Connection, Refused, Trouble, connection_path
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -55,12 +57,10 @@ def register(client: Client, name: str, level: int | None, space: str | None) ->
     """A new harness, as the fields of a `Connection`."""
     space_id = client.space(space)["space_id"] if space else None
     made = client.post("/harnesses", {"name": name, "space_id": space_id, "level": level})
-    if not made.get("token"):
-        raise Failure("The harness was registered, but its token was lost on the way. Try again.")
     return {
         "url": client.url,
         "harness_id": made["harness_id"],
-        "harness_token": made["token"],
+        "harness_token": shown_once(made, "token")["token"],
         "space_id": made["space_id"],
         "certfile": client.certfile,
     }

@@ -7,10 +7,11 @@ from typing import Any, Self
 
 from attrs import frozen
 
-from chips.cli.logins import private_file
+from chips.cli.files import private_file
 from chips.cli.output import Failure
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
+_REMARK = re.compile(r"[ \t]*//[^\r\n]*")
 _GAP = re.compile(r"[\s,:]*")
 _EMPTY = "{}\n"
 
@@ -64,6 +65,8 @@ class SettingsFile:
         inside = self.bare.index("{") + 1
         own = next((member for member in members if member.name == "hooks"), None)
         if not own:
+            if remark := _REMARK.match(text, inside):
+                inside = remark.end()
             ending = "," if members else newline
             return f'{text[:inside]}{newline}{indent}"hooks": {value}{ending}{text[inside:]}'
         if text[own.start : own.end] != self.bare[own.start : own.end]:
@@ -74,7 +77,8 @@ class SettingsFile:
         if hooks:
             return text[: own.value_start] + value + text[own.end :]
         before, after = text[: own.start].rstrip(" \t"), text[own.end :]
-        if self.bare[: own.start].rstrip() == before.rstrip():  # No comment needs the line break.
+        # The line break goes too, unless it is all that ends a comment.
+        if "//" not in before.rstrip().rpartition("\n")[2] or after.lstrip(",").startswith(newline):
             before = before.removesuffix(newline)
         if own is not members[-1]:
             return before + _without_comma(after, self.bare[own.end :].index(","))

@@ -1,0 +1,165 @@
+import json
+
+import pytest
+
+from chips.hooks.repository import Repository
+from tests.hooks.agents import pending
+from tests.support.servers import until
+
+
+def reply(harness, number):
+    """A transcript's line for a reply of 100 tokens in, 60 of them cached, and 7 out."""
+    if harness == "claude-code":
+        usage = {"input_tokens": 40, "cache_read_input_tokens": 60, "output_tokens": 7}
+        message = {"id": str(number), "model": "claude-sonnet-4-5", "usage": usage}
+        line = {"type": "assistant", "message": message}
+    elif harness == "codex":
+        last = {"input_tokens": 100, "cached_input_tokens": 60, "output_tokens": 7}
+        info = {"last_token_usage": last, "total_token_usage": {"total_tokens": 107 * number}}
+        line = {"type": "event_msg", "payload": {"type": "token_count", "info": info}}
+    else:
+        tokens = {"input": 100, "cached": 60, "output": 5, "thoughts": 2}
+        line = {"type": "gemini", "id": str(number), "model": "gemini-2.5-flash", "tokens": tokens}
+    return json.dumps(line) + "\n"
+
+
+def make_repository(folder):
+    """With a worktree beside it, laid out as git does."""
+    worktree, its_git = folder.with_name("shop-fix"), folder / ".git/worktrees/fix"
+    its_git.mkdir(parents=True)
+    (worktree / "src").mkdir(parents=True)
+    (folder / ".git/HEAD").write_text("ref: refs/heads/main\n")
+    (its_git / "HEAD").write_text("ref: refs/heads/fix/cart\n")
+    (its_git / "commondir").write_text("../..\n")
+    (worktree / ".git").write_text(f"gitdir: {its_git}\n")
+    return worktree
+
+
+def test_a_prompt_is_a_run_with_its_steps_usage_and_final_message(agent):
+    make_repository(agent.project)
+    agent.transcript.write_text(reply(agent.name, 1))
+    assert agent.hook("SessionStart").silent and agent.hook("UserPromptSubmit").silent
+    with agent.transcript.open("a", buffering=1) as transcript:
+        transcript.write(reply(agent.name, 2) + 'a torn line of "tokens"\n')
+        assert agent.hook("PostToolUse").silent
+        transcript.write(reply(agent.name, 2) + reply(agent.name, 3) * 2)
+        assert agent.hook("Stop").silent and agent.hook("SessionEnd").silent
+    [run] = agent.runs()
+    assert (run["goal"], run["branch"], run["space_title"]) == ("make a marker", "main", "shop")
+    assert (run["state"], run["summary"]) == ("done", "done")
+    assert (run["input_tokens"], run["output_tokens"]) == (200, 14)
+    [step] = agent.harness.events(run_id=run["run_id"], type="step.log")
+    assert (step["status"], step["title"], step["kind"]) == ("done", "touch RAN", "shell.exec")
+    sessions = agent.harness.events(space_id=run["space_id"], type="session.started,session.ended")
+    assert len(sessions) == 2
+
+
+def test_worktrees_share_a_space(claude):
+    worktree = make_repository(claude.project)
+    claude.hook("UserPromptSubmit")
+    claude.hook("UserPromptSubmit", session_id="another", cwd=str(worktree / "src"))
+    first, second = claude.runs()
+    assert first["space_id"] == second["space_id"]
+    assert second["branch"] == "fix/cart"
+    assert Repository(str(worktree / "src")).root == str(worktree.resolve())
+
+
+def test_a_space_named_in_the_environment_is_used(claude):
+    claude.env["CHIPS_SPACE_ID"] = claude.harness.space_id
+    claude.hook("UserPromptSubmit")
+    assert claude.runs()[0]["space_id"] == claude.harness.space_id
+
+
+def test_a_failed_tool_is_reported_as_failed(claude):
+    claude.hook("PreToolUse", command="ls")
+    claude.hook("PostToolUse", command="ls", hook_event_name="PostToolUseFailure", error="Exit 2")
+    [approval] = claude.harness.get("/approvals", harness_id=claude.harness.id)["approvals"]
+    assert (approval["outcome"], approval["outcome_detail"]) == ("failed", "Exit 2")
+
+
+def test_a_run_that_has_ended_is_replaced(claude):
+    claude.hook("UserPromptSubmit")
+    claude.hook("Stop")
+    assert claude.hook("PreToolUse", command="ls").silent
+    assert [run["state"] for run in claude.runs()] == ["done", "running"]
+
+
+def test_a_run_that_chips_has_lost_is_replaced(claude):
+    claude.hook("UserPromptSubmit")
+    [memory] = claude.folder.rglob("conversations/*.json")
+    memory.write_text(memory.read_text().replace(claude.runs()[0]["run_id"], "run_" + "0" * 26))
+    assert claude.hook("PreToolUse", command="ls").silent
+    assert [run["goal"] for run in claude.runs()] == ["make a marker"] * 2
+
+
+def test_what_chips_missed_while_down_is_reported_later(fresh, agent_of):
+    claude = agent_of(server=fresh)
+    claude.hook("UserPromptSubmit")
+    fresh.stop()
+    assert claude.hook("Stop").silent
+    fresh.start()
+    claude.hook("SessionEnd")
+    assert claude.runs()[0]["summary"] == "done"
+
+
+def test_stop_frees_the_hook_and_holds_until_the_next_prompt(agent):
+    hook = agent.start("PreToolUse")
+    agent.card()
+    agent.direct("run.cancel")
+    first = hook.said()
+    assert agent.hook("Stop").silent
+    for said in (first, agent.hook("PreToolUse", command="ls")):
+        assert said.blocks and "stopped this run" in said.stderr
+        assert said.json.get("continue") is (None if agent.name == "codex" else False)
+    assert [run["state"] for run in agent.runs()] == ["cancelled"]
+    agent.hook("UserPromptSubmit")
+    assert agent.hook("PreToolUse", command="ls").silent
+
+
+@pytest.mark.parametrize("tool", ["Bash", "TodoWrite"])
+def test_a_run_stopped_between_calls_is_not_repaired(claude, tool):
+    claude.hook("UserPromptSubmit")
+    claude.direct("run.cancel")
+    assert claude.hook("PreToolUse", tool_name=tool, command="ls").json["continue"] is False
+    assert len(claude.runs()) == 1
+
+
+def test_pause_holds_the_next_call_until_resume(claude):
+    claude.hook("UserPromptSubmit")
+    claude.direct("run.pause")
+    hook = claude.start("PreToolUse", command="ls")
+    to_do = claude.start("PreToolUse", tool_name="TodoWrite", tool_use_id="other")
+    claude.card()
+    until(lambda: claude.harness.events(type="step.log"))
+    assert hook.poll() is to_do.poll() is None
+    claude.direct("run.resume")
+    assert hook.said().silent and to_do.said().silent
+
+
+def test_a_steer_reaches_the_agent_once_at_its_next_call(agent):
+    agent.hook("UserPromptSubmit")
+    agent.direct("run.steer", text="Leave the tests alone")
+    before, after = (agent.hook(event, command="ls") for event in ("PreToolUse", "PostToolUse"))
+    told = after if agent.name == "gemini" else before
+    assert "Leave the tests alone" in told.specific["additionalContext"]
+    assert told.decision is None
+    assert agent.hook("PreToolUse", command="ls").silent and agent.hook("Stop").silent
+
+
+def test_a_steer_sent_during_a_wait_comes_with_the_answer(claude):
+    hook = claude.start("PreToolUse")
+    claude.card()
+    claude.direct("run.steer", text="Not that folder", mode="interrupt")
+    claude.decide()
+    said = hook.said()
+    assert said.blocks and "Not that folder" in said.stderr
+    assert not pending(claude.harness)
+
+
+def test_a_follow_up_becomes_the_next_instruction(claude):
+    claude.hook("UserPromptSubmit")
+    claude.direct("run.steer", text="Then update the docs", mode="followup")
+    assert claude.hook("PreToolUse", command="ls").silent
+    said = claude.hook("Stop")
+    assert said.decision == "block" and "Then update the docs" in said.json["reason"]
+    assert claude.runs()[0]["state"] == "running"
