@@ -1,4 +1,4 @@
-"""One Chips process on one database: its appender, tail and expiry, running together."""
+"""One Chips process on one database: its appender, tail, expiry and courier, running together."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing
@@ -21,11 +21,13 @@ from chips.core.rules.closing import expire
 from chips.live.expiry import Expiry
 from chips.live.fanout import Fanout
 from chips.live.tail import Tail
+from chips.push.courier import Courier
 from chips.store.appender import Appender
 from chips.store.bridge import Database, open_database
 from chips.store.feed import PostgresFeed
 from chips.store.lists import Lists
 from chips.store.migrations import migrate
+from chips.store.push import Outbox
 
 
 def wall_clock() -> datetime:
@@ -53,6 +55,13 @@ class Node:
         self.tail = Tail(self.feed, self.fanout)
         self.appender = Appender(database, settings.clock, self.tail.hand_over, self.guarded_paths)
         self.expiry = Expiry(self.fanout, settings.clock, self.feed.deadlines, self._expire)
+        self.courier = Courier(
+            Outbox(database),
+            settings.clock,
+            lambda: self.tail.seq,
+            settings.public_url,
+            settings.push_hosts,
+        )
         self.credentials = Credentials(self.appender, settings.clock)
         self.metrics = Metrics(self.appender, self.tail, self.fanout, self.expiry)
 
@@ -97,5 +106,6 @@ async def open_node(settings: Settings) -> AsyncIterator[Node]:
                 await nursery.start(node.tail.run)
                 nursery.start_soon(node.appender.run)
                 nursery.start_soon(node.expiry.run)
+                nursery.start_soon(node.courier.run)
                 yield node
                 nursery.cancel_scope.cancel()

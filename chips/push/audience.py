@@ -1,0 +1,28 @@
+"""Who is told of what. It is decided just before each attempt, from how things stand then."""
+
+from datetime import datetime, timedelta
+
+from chips.store.push import Notice, Route
+
+FAILURE_IS_NEWS_FOR = timedelta(days=1)
+
+# Policy gives this reason only for an ask that it would otherwise have allowed.
+_HELD_BY_A_PAUSE = "The run is paused,"
+
+
+def deadline(notice: Notice) -> datetime:
+    if notice.kind == "run":
+        return datetime.fromisoformat(notice.subject["ended_at"]) + FAILURE_IS_NEWS_FOR
+    return datetime.fromisoformat(notice.subject["expires_at"])
+
+
+def is_wanted(notice: Notice, route: Route, now: datetime) -> bool:
+    """A webhook speaks to a team, so it hears of all its person's spaces. Others, of their own."""
+    subject, is_team = notice.subject, route.kind == "webhook"
+    if not notice.is_member or now >= deadline(notice):
+        return False
+    if notice.kind == "run":
+        return is_team or subject["harness_id"] in route.person.harnesses
+    if subject["state"] != "pending" or subject.get("why", "").startswith(_HELD_BY_A_PAUSE):
+        return False
+    return is_team or notice.is_approver
