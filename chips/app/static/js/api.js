@@ -4,7 +4,9 @@ import { hex, loadDevice, sign } from "./device.js";
 import { parse, stringify } from "./exact.js";
 
 const PATIENCE_MS = 35_000;
-const RETRY_PAUSES_MS = [400, 1500];
+const WRITE_PATIENCE_MS = 8000;
+const SLOWEST_BYTES_PER_MS = 30;
+const RETRY_PAUSES_MS = [0, 400, 1500];
 const SKEW_TO_CORRECT_MS = 60_000;
 const CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 
@@ -12,7 +14,7 @@ let skew = 0;
 
 /** The server's time. A phone's own clock may be minutes out. */
 export const now = () => Date.now() + skew;
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export function setClock(serverTime) {
   skew = Date.parse(serverTime) - Date.now();
@@ -72,15 +74,17 @@ async function exchange(call) {
 async function write(method, path, fields, { token, retry = true } = {}) {
   const key = hex(crypto.getRandomValues(new Uint8Array(16)));
   const call = { method, target: address(path), key, body: fields ? stringify(fields) : "", token };
-  for (const pause of retry ? RETRY_PAUSES_MS : []) {
+  if (!retry) return exchange(call);
+  const patience = WRITE_PATIENCE_MS + call.body.length / SLOWEST_BYTES_PER_MS;
+  for (const pause of RETRY_PAUSES_MS) {
+    if (pause) await sleep(pause);
     try {
-      return await exchange(call);
+      return await exchange({ ...call, signal: AbortSignal.timeout(Math.ceil(patience)) });
     } catch (error) {
       if (error.status !== 0 && error.status !== 503) throw error;
-      await sleep(pause);
     }
   }
-  return exchange(call);
+  throw new Refusal(0, "Chips did not answer, so this may not have gone through.");
 }
 
 export const get = (path, query, options) =>

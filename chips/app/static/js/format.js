@@ -29,8 +29,11 @@ export function span(ms) {
 
 export function countdown(ms) {
   const seconds = Math.max(0, Math.ceil(ms / 1000));
-  if (seconds >= 3600) return span(ms);
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const minutes = Math.floor(seconds / 60);
+  const two = (part) => String(part % 60).padStart(2, "0");
+  if (minutes >= 48 * 60) return span(ms);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)}h ${two(minutes)}m`;
+  return minutes ? `${minutes}m ${two(seconds)}s` : `${seconds}s`;
 }
 
 const formatter = (options) => {
@@ -52,3 +55,6 @@ export function ago(time) {
   if (minutes < 60) return `${minutes} min ago`;
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)} h ago` : day(time);
 }
+
+/** `ago`, for the corner of a row. */
+export const stamp = (time) => ago(time).replace(/^just | ago$/, "");

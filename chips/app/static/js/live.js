@@ -23,7 +23,7 @@ export function on(topic, listener, signal) {
 }
 
 export const nameOf = (id) =>
-  session.people.get(id)?.name ?? (id === "system" ? "Chips" : "Someone");
+  session.people.get(id)?.name ?? (id.startsWith("hrn_") ? "A harness" : "Someone");
 export const isAdmin = () => ["owner", "admin"].includes(session.me.role);
 
 function setStatus(status) {

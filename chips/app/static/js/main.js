@@ -7,7 +7,7 @@ import { fill, h } from "./dom.js";
 import { drawFrame } from "./frame.js";
 import { listenToKeys } from "./keys.js";
 import { follow, on, session } from "./live.js";
-import { clearNotifications, renewPush, startWorker } from "./notifications.js";
+import { clearNotifications, pushIsOn, renewPush } from "./notifications.js";
 import { startRouting } from "./router.js";
 import { empty, heading, toast } from "./widgets.js";
 
@@ -31,6 +31,18 @@ function showOffline(main) {
   fill(main, h("div.screen", heading("Inbox"), empty("globe", "No connection", text)));
 }
 
+/** Tries each time that the link comes back, until it has worked once. */
+function keepPushAlive() {
+  const done = new AbortController();
+  const renew = () =>
+    renewPush().then(
+      () => done.abort(),
+      (error) => pushIsOn() && toast(`Notifications may not arrive. ${error.message}`, "bad"),
+    );
+  on("synced", renew, done.signal);
+  renew();
+}
+
 async function run() {
   const main = drawFrame();
   const starting = new AbortController();
@@ -42,8 +54,7 @@ async function run() {
       listenToKeys();
       await startRouting(main);
       // Only now, so that keeping the other screens for later does not delay the first card.
-      await startWorker();
-      await renewPush().catch((error) => toast(`Notifications are off: ${error.message}`, "bad"));
+      keepPushAlive();
     },
     starting.signal,
   );

@@ -9,24 +9,20 @@ export const canPush = () => "PushManager" in window && "Notification" in window
 export const pushIsOn = () =>
   canPush() && Notification.permission === "granted" && !localStorage.getItem(OFF);
 
-let registering;
+const policy = window.trustedTypes?.createPolicy("worker", { createScriptURL: () => "/sw.js" });
 
-async function register() {
-  const policy = window.trustedTypes?.createPolicy("worker", { createScriptURL: () => "/sw.js" });
+/** Gives the registration, once its worker is active. */
+async function startWorker() {
   const { serviceWorker } = navigator;
-  serviceWorker.addEventListener("message", ({ data }) => location.assign(data.hash || "#/"));
+  serviceWorker.onmessage = ({ data }) => location.assign(data.hash || "#/");
   await serviceWorker.register(policy?.createScriptURL("") ?? "/sw.js", { type: "module" });
   return serviceWorker.ready;
 }
 
-/** Gives the registration, once its worker is active. */
-export function startWorker() {
-  registering ??= register();
-  return registering;
-}
-
+/** Sends the subscription again, since a browser may change it without saying so. */
 export async function renewPush() {
-  if (pushIsOn()) await resubscribe(await startWorker());
+  const registration = await startWorker();
+  if (pushIsOn()) await resubscribe(registration);
 }
 
 /** Must be called from a tap. Ends with a test push. */

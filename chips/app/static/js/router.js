@@ -23,6 +23,7 @@ const ROUTES = new Map([
 
 let leaving = new AbortController();
 let failed = false;
+let cameFrom = "#/";
 
 export function currentTab() {
   const name = location.hash.split("/")[1];
@@ -34,6 +35,7 @@ class View {
   constructor(root, signal) {
     this.root = root;
     this.signal = signal;
+    this.cameFrom = cameFrom;
   }
 
   show(...content) {
@@ -108,7 +110,10 @@ async function open(main) {
 }
 
 export function startRouting(main) {
-  window.addEventListener("hashchange", () => open(main));
+  window.addEventListener("hashchange", ({ oldURL }) => {
+    cameFrom = new URL(oldURL).hash || "#/";
+    open(main);
+  });
   on("synced", () => failed && open(main));
   return open(main);
 }

@@ -51,18 +51,23 @@ export const hueOf = (name) =>
   [...name].reduce((hue, letter) => (hue * 31 + letter.codePointAt(0)) % 360, 7);
 
 export function avatar(name) {
-  const initial = name.match(/[\p{L}\p{N}]/u)?.[0] ?? "?";
-  return h("span.avatar", { "--hue": hueOf(name), "aria-hidden": "true" }, initial.toUpperCase());
+  const [first = "?", second] = name.match(/[\p{L}\p{N}]+/gu) ?? [];
+  const initials = [...first][0].toUpperCase() + ([...(second ?? "")][0] ?? "").toUpperCase();
+  return h("span.avatar", { "--hue": hueOf(name), "aria-hidden": "true" }, initials);
 }
 
 /** One line of a list: a link with `href`, a button with `onclick`, else plain. */
-export function row({ lead, title, detail, trail, href, onclick }) {
+export function row({ lead, title, detail, corner, trail, href, onclick }) {
   const content = [
     lead,
-    h("span.row-text", h("span.row-title", title), detail && h("span.row-detail", detail)),
+    h(
+      "span.row-text",
+      h("span.row-top", h("span.row-title", title), corner && h("span.row-corner", corner)),
+      detail && h("span.row-detail", detail),
+    ),
     trail && h("span.row-trail", trail),
   ];
-  if (href) return h("a.row", { href }, content, !trail && icon("forward"));
+  if (href) return h("a.row", { href }, content, !trail && !corner && icon("forward"));
   if (!onclick) return h("div.row", content);
   return button(content, onclick, { look: "row" });
 }

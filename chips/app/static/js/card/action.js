@@ -17,6 +17,7 @@ const KINDS = new Map([
   ["Bash", ["Run a command", "terminal"]],
   ["file.read", ["Read a file", "file"]],
   ["file.write", ["Change a file", "edit"]],
+  ["plan.approve", ["Follow a plan", "file"]],
   ["web.fetch", ["Fetch a page", "globe"]],
   ["web.search", ["Search the web", "search"]],
 ]);
@@ -29,7 +30,7 @@ const RISKS = {
 };
 const VERDICTS = {
   allow: ["check", "good", "Allowed"],
-  ask: ["question", "warn", "Needs you"],
+  ask: ["query", "warn", "Needs you"],
   deny: ["close", "bad", "Denied"],
 };
 
@@ -64,6 +65,8 @@ function takeStrings(fields, ...names) {
   return values;
 }
 
+export const listsParts = (parts) => parts.length > 1 && parts.length <= MOST_PARTS;
+
 function partList(parts) {
   const draw = ({ text, decision, reason }) => {
     const [glyph, tone, label] = VERDICTS[decision];
@@ -74,7 +77,7 @@ function partList(parts) {
   };
   const all = () => h("ol.parts", { "aria-label": "Part by part" }, parts.map(draw));
   if (parts.length < 2) return null;
-  return parts.length > MOST_PARTS ? fold(`All ${count(parts.length, "part")}`, all) : all();
+  return listsParts(parts) ? all() : fold(`All ${count(parts.length, "part")}`, all);
 }
 
 const isPatch = (input) => input.get("command")?.startsWith?.("*** Begin Patch");

@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { isAdmin, session } from "../live.js";
 import { button } from "../widgets.js";
-import { describeKind, drawInput, drawPreview, drawRisks, isShell } from "./action.js";
+import { describeKind, drawInput, drawPreview, drawRisks, isShell, listsParts } from "./action.js";
 import { passage } from "./passage.js";
 
 function said(ask) {
@@ -27,7 +27,7 @@ export function approvalBody(ask) {
   return [
     h("h2.card-title", icon(glyph), passage(title)),
     said(ask),
-    drawInput(kind, input, ask.parts ?? []),
+    drawInput(kind, input, ask.parts),
     ask.cwd && isShell(kind) && h("div.why", icon("folder"), h("div.mono", passage(ask.cwd))),
     drawPreview(ask),
     drawRisks(ask),
@@ -36,8 +36,11 @@ export function approvalBody(ask) {
 
 /** Why policy sent it to a person. A run that resumes is judged again, so this can change. */
 export function approvalGrounds(ask) {
+  const saidByAPart =
+    listsParts(ask.parts) &&
+    ask.parts.some(({ decision, reason }) => decision !== "allow" && ask.why.endsWith(reason));
   return [
-    ask.why && h("div.why", icon("shield"), passage(ask.why)),
+    !saidByAPart && h("div.why", icon("shield"), passage(ask.why)),
     ask.fallback === "allow" && h("div.why", icon("clock"), "If nobody answers, this goes ahead."),
   ];
 }
@@ -55,7 +58,7 @@ export function approvalAnswers(ask, answered) {
   const me = session.me.participant_id;
   const mayRemember = isAdmin() || session.people.get(ask.harness_id)?.owner_id === me;
   const hasColleagues = [...session.people.values()].some(
-    (each) => each.kind === "person" && !each.removed && each.id !== me,
+    (each) => each.kind === "person" && each.id !== me,
   );
   const minors = [
     ask.editable && minor("Edit", "edit", "e", opens("editor", "edit")),

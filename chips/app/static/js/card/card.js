@@ -50,11 +50,17 @@ export class Card {
   }
 
   #header() {
-    const { harness_name, space_title, goal, run_id } = this.ask;
+    const { harness_name, space_title, space_id, goal, run_id } = this.ask;
     const project = space_title && space_title !== harness_name && space_title;
-    const who = [h("strong", harness_name), project && [" in ", h("strong", project)]];
-    const run = run_id && h("a.card-goal", { href: `#/runs/${run_id}` }, goal || "Open the run");
-    return h("header", avatar(harness_name), h("div.card-who", h("p", who), run), this.#timer);
+    const place = [project && h("strong", project), project && goal && " · ", goal];
+    const href = run_id ? `#/runs/${run_id}` : `#/spaces/${space_id}`;
+    return h(
+      "header",
+      avatar(harness_name),
+      h("strong.card-who", harness_name),
+      this.#timer,
+      (project || goal) && h("a.card-place", { href }, place),
+    );
   }
 
   async #answered() {

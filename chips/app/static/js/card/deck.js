@@ -7,7 +7,7 @@ import { count } from "../format.js";
 import { on } from "../live.js";
 import { button } from "../widgets.js";
 import { Card } from "./card.js";
-import { isPressing, steadily, unsettle } from "./steady.js";
+import { isPressing, steadily } from "./steady.js";
 
 const AT_A_TIME = 20;
 const SECONDS_SHOWN = { answeredHere: 2, answeredElsewhere: 12 };
@@ -28,16 +28,10 @@ export class Deck {
     signal.addEventListener("abort", () => {
       for (const { leaving } of this.#places.values()) leaving.abort();
     });
-    // Someone who comes back to the app has not yet seen what it shows.
-    document.addEventListener("visibilitychange", () => this.#unsettleAll(), { signal });
   }
 
   get isEmpty() {
     return this.#places.size === 0;
-  }
-
-  #unsettleAll() {
-    for (const card of this.#column.children) unsettle(card);
   }
 
   async deal() {
@@ -49,13 +43,13 @@ export class Deck {
       return this.deal();
     };
     const label = `${count(waiting.length, "more ask")} waiting`;
-    fill(this.#more, waiting.length > 0 && button(label, showMore, { look: "wide" }));
 
     const read = (ask) => (ask.truncated ? readAsk(idOf(ask)).catch(() => null) : ask);
     const whole = await Promise.all(dealt.map(read));
     if (this.signal.aborted) return;
     steadily(() => {
       for (const [index, ask] of dealt.entries()) this.#add(idOf(ask), whole[index]);
+      fill(this.#more, waiting.length > 0 && button(label, showMore, { look: "wide" }));
       this.onChange();
     });
   }

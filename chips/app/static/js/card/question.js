@@ -63,7 +63,9 @@ export function questionParts(ask, answered) {
     await post(`/questions/${ask.ask_id}/answer`, { answers });
     await answered();
   };
-  const unanswered = ask.state === "pending" && UNANSWERED[ask.on_no_answer];
+  const hasDefault = ask.questions.some((each) => typeof each.default_value === "string");
+  const applies = ask.state === "pending" && (hasDefault || ask.on_no_answer !== "use_default");
+  const unanswered = applies && UNANSWERED[ask.on_no_answer];
   return {
     body: [questions.map((each) => each.element), unanswered && h("p.caption", unanswered)],
     answers: () =>

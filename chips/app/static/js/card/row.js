@@ -2,9 +2,9 @@
 
 import { idOf, isQuestion, pathOf } from "../asks.js";
 import { h } from "../dom.js";
-import { ago, dotted } from "../format.js";
+import { dotted, stamp } from "../format.js";
 import { row, tile } from "../widgets.js";
-import { verdictOf } from "./verdict.js";
+import { ELSEWHERE, verdictOf } from "./verdict.js";
 
 export function askRow(ask) {
   const { text, tone, glyph } = verdictOf(ask);
@@ -12,7 +12,7 @@ export function askRow(ask) {
     href: `#${pathOf(idOf(ask))}`,
     lead: tile(glyph, tone),
     title: isQuestion(ask) ? ask.questions[0].prompt : h("code", ask.headline),
-    detail: dotted(text, ask.harness_name),
-    trail: ago(ask.resolved_at ?? ask.asked_at),
+    detail: dotted(text.replace(ELSEWHERE, ""), ask.harness_name),
+    corner: stamp(ask.resolved_at ?? ask.asked_at),
   });
 }

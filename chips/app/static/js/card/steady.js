@@ -22,7 +22,7 @@ for (const type of ["pointerup", "pointercancel", "blur"]) window.addEventListen
 
 export const isPressing = () => pressing;
 
-export function unsettle(card) {
+function unsettle(card) {
   const until = performance.now() + SETTLE_MS;
   const mark = (disabled) => {
     for (const button of card.querySelectorAll("footer button")) button.ariaDisabled = disabled;
@@ -32,11 +32,16 @@ export function unsettle(card) {
   setTimeout(() => readyAt.get(card) === until && mark(null), SETTLE_MS + 20);
 }
 
-/** Swallows the clicks on `card`'s answers that began before it was at rest. */
+// Coming back to the app, or a sheet closing, puts cards where the person was not looking.
+for (const type of ["visibilitychange", "close"]) {
+  document.addEventListener(type, () => document.querySelectorAll(".card").forEach(unsettle), true);
+}
+
+/** Swallows taps on `card`'s answers that began before it was at rest. A key goes by focus. */
 export function guard(card) {
   const check = (event) => {
-    const began = event.detail ? pressedAt : performance.now();
-    if (event.target.closest("footer button") && began < readyAt.get(card)) {
+    const byPointer = event.detail > 0;
+    if (byPointer && event.target.closest("footer button") && pressedAt < readyAt.get(card)) {
       event.preventDefault();
       event.stopPropagation();
     }

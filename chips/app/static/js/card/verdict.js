@@ -1,8 +1,9 @@
 // How an ask ended, in words: what was decided, and by whom.
 
-import { isQuestion } from "../asks.js";
+import { isMine, isQuestion } from "../asks.js";
 import { nameOf, session } from "../live.js";
 
+export const ELSEWHERE = ", on another device";
 const BY_POLICY = { level: "its level", rule: "a rule", standing: "a standing answer" };
 
 function decider(ask) {
@@ -12,14 +13,15 @@ function decider(ask) {
     return `by ${ask.resolved_by_name ?? nameOf(ask.resolved_by)}`;
   }
   const elsewhere = ask.resolved_on && ask.resolved_on !== session.me.device_id;
-  return elsewhere ? "by you, on another device" : "by you";
+  return elsewhere ? `by you${ELSEWHERE}` : "by you";
 }
 
 /** `{text, tone, glyph}` */
 export function verdictOf(ask) {
   const say = (text, tone, glyph) => ({ text, tone, glyph });
   if (ask.state === "pending") {
-    return say(`Waiting for ${ask.approvers.map(nameOf).join(", ")}`, "warn", "clock");
+    const who = isMine(ask) ? "you" : ask.approvers.map(nameOf).join(", ");
+    return say(`Waiting for ${who}`, "warn", "clock");
   }
   if (ask.decided_by === "expiry") {
     const after = ask.fallback === "allow" ? ", so its fallback allowed it" : "";

@@ -34,7 +34,9 @@ export default async function showAsk(view, id) {
   const card = new Card(ask, view.signal);
   const facts = h("div", record(ask));
   const title = ask.approval_id ? "Approval" : "Question";
-  const top = heading(title, { back: { href: "#/", title: "Inbox" } });
+  const top = heading(title, {
+    back: { href: view.cameFrom, title: view.cameFrom === "#/" ? "Inbox" : "Back" },
+  });
   steadily(() => view.show(top, card.element, facts));
   let fresh = ask;
   await view.keep(

@@ -4,6 +4,7 @@ import { emit } from "../api.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { busy } from "../widgets.js";
+import { showLatest } from "./timeline.js";
 
 /** `eventFor(text)` gives the type and fields to send. `above` goes over the text box. */
 export function composer({ placeholder, eventFor, sent, above }) {
@@ -17,7 +18,7 @@ export function composer({ placeholder, eventFor, sent, above }) {
       await emit(...eventFor(typed.trim()));
       if (text.value.startsWith(typed)) text.value = text.value.slice(typed.length);
       await sent();
-      window.scrollTo(0, document.body.scrollHeight);
+      showLatest();
     });
   };
   const element = h("form.composer", { onsubmit }, above, h("div.composer-line", text, send));

@@ -8,7 +8,7 @@ const over = { state: "resolved" };
 export default (view) =>
   listing(view, {
     title: "History",
-    placeholder: "Search commands, files and reasons",
+    placeholder: "Search commands and reasons",
     drawRow: askRow,
     matters: ({ type }) => type === "approval.resolved" || type.startsWith("question."),
     filters: [

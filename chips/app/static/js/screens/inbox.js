@@ -4,6 +4,7 @@ import { get } from "../api.js";
 import { isMine, myAsks, openAsks } from "../asks.js";
 import { Deck } from "../card/deck.js";
 import { askRow } from "../card/row.js";
+import { steadily } from "../card/steady.js";
 import { fill, h } from "../dom.js";
 import { on } from "../live.js";
 import { heading, list, section } from "../widgets.js";
@@ -27,10 +28,8 @@ export default async function inbox(view) {
     const query = { state: "resolved", for_people: true, limit: MOST_ROWS };
     const { approvals } = await get("/approvals", query);
     const all = h("a", { href: "#/history" }, "See all");
-    fill(
-      recent,
-      approvals.length > 0 && section("Answered lately", list(approvals.map(askRow)), all),
-    );
+    const rows = approvals.map(askRow);
+    steadily(() => fill(recent, rows.length > 0 && section("Answered lately", list(rows), all)));
   }
 
   const deck = new Deck(view.signal, drawSurroundings);

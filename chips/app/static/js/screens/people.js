@@ -61,9 +61,7 @@ export default (view) =>
   view.keep(
     ({ type }) => /^(person|presence)\./.test(type),
     async () => {
-      const people = [...session.people.values()].filter(
-        (each) => each.kind === "person" && !each.removed,
-      );
+      const people = [...session.people.values()].filter((each) => each.kind === "person");
       const action = isAdmin() && button("Invite", invite, { glyph: "plus", look: "small" });
       view.show(
         heading("People", { action }),

@@ -10,7 +10,7 @@ import { session } from "../live.js";
 import { button, heading, list, section, stats, tag } from "../widgets.js";
 import { composer } from "./composer.js";
 import { costOf, STATES } from "./runs.js";
-import { Timeline } from "./timeline.js";
+import { showLatest, Timeline } from "./timeline.js";
 
 const MODES = [
   { value: "steer", title: "Steer" },
@@ -111,7 +111,7 @@ export default async function showRun(view, id) {
   const placeholder = isOpen(run) ? `Write to ${run.harness_name}` : "Write in its space";
   view.show(
     top,
-    section("Timeline", timeline.element),
+    section("Timeline", timeline.element, button("Latest", showLatest, { look: "quiet" })),
     composer({ placeholder, eventFor, sent, above: modes }),
   );
 }

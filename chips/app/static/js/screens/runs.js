@@ -1,7 +1,6 @@
 // The runs, newest first.
 
-import { h } from "../dom.js";
-import { ago, dollars, dotted } from "../format.js";
+import { dollars, dotted, stamp } from "../format.js";
 import { row, tile } from "../widgets.js";
 import { listing } from "./listing.js";
 
@@ -28,10 +27,11 @@ export function runRow(run) {
     title: run.goal || "Untitled run",
     detail: dotted(
       title,
+      costOf(run),
       run.harness_name,
       run.space_title !== run.harness_name && run.space_title,
     ),
-    trail: [h("strong", costOf(run)), ago(run.ended_at ?? run.started_at)],
+    corner: stamp(run.ended_at ?? run.started_at),
   });
 }
 

@@ -7,8 +7,8 @@ import { choice, form, sheet } from "../forms.js";
 import { nameOf, session } from "../live.js";
 import { avatar, button, empty, heading, iconButton, list, row } from "../widgets.js";
 import { composer } from "./composer.js";
-import { changesSpaces, titleOf } from "./spaces.js";
-import { Timeline } from "./timeline.js";
+import { changesSpaces, othersIn, titleOf } from "./spaces.js";
+import { showLatest, Timeline } from "./timeline.js";
 
 const TYPES = ["message.post", "run.started", "run.completed", "run.failed", "run.cancel"];
 
@@ -26,14 +26,18 @@ function showMembers({ space_id, members }) {
     return row({ lead: avatar(name), title: name, detail: capital(role), trail });
   };
   const outsiders = [...session.people.values()]
-    .filter((each) => !each.removed && !(each.id in members))
+    .filter((each) => !(each.id in members))
     .map(({ id, name, kind }) => ({ value: id, title: name, detail: capital(kind) }));
   const add = ({ participant_id }) => {
     const role = session.people.get(participant_id).role === "guest" ? "guest" : "member";
     return change("membership.added", { participant_id, role });
   };
   const dialog = sheet("Members", [
-    list(Object.entries(members).map(memberRow)),
+    list(
+      Object.entries(members)
+        .filter(([id]) => session.people.has(id))
+        .map(memberRow),
+    ),
     owns &&
       outsiders.length > 0 &&
       form(choice("Who to add", "participant_id", outsiders), {
@@ -52,7 +56,7 @@ export default async function showSpace(view, space_id) {
     const [{ spaces }] = await Promise.all([get("/spaces"), timeline.read()]);
     const space = spaces.find((each) => each.space_id === space_id);
     if (!space) throw new Refusal(404, "There is no such space, or you are not in it.");
-    const members = count(Object.keys(space.members).length, "member");
+    const members = count(othersIn(space).length + 1, "member");
     const action = button(members, () => showMembers(space), { glyph: "people", look: "small" });
     fill(
       top,
@@ -71,4 +75,5 @@ export default async function showSpace(view, space_id) {
     timeline.element,
     composer({ placeholder: "Write a message", eventFor, sent: redraw }),
   );
+  if (!view.signal.aborted) showLatest();
 }

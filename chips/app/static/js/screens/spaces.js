@@ -8,9 +8,9 @@ import { button, empty, heading, list, row, tile } from "../widgets.js";
 
 export const changesSpaces = ({ type }) => /^(space|membership|harness)\./.test(type);
 
-const othersIn = (space) =>
+export const othersIn = (space) =>
   Object.keys(space.members).filter(
-    (id) => id !== session.me.participant_id && !session.people.get(id)?.removed,
+    (id) => id !== session.me.participant_id && session.people.has(id),
   );
 
 export const titleOf = (space) =>

@@ -11,6 +11,7 @@ import { button } from "../widgets.js";
 
 const PAGE = 150;
 const MOST = 1000;
+const AT_THE_END_PX = 40;
 const STEPS = { started: ["play"], done: ["check"], failed: ["alert", "bad"] };
 const ANSWERS = {
   approved: ["check", "good", "Approved"],
@@ -24,7 +25,7 @@ function gist({ kind, input }) {
   return named.find((value) => typeof value === "string") ?? kind;
 }
 
-const by = (event) => nameOf(event.actor.id);
+const by = (event) => event.resolved_by_name ?? nameOf(event.actor.id);
 const entry = (glyph, title, detail, tone) => ({ glyph, title, detail, tone });
 
 function approvalEntry(event, related) {
@@ -117,6 +118,8 @@ function drawEntry(event, related, linkRuns) {
   );
 }
 
+export const showLatest = () => window.scrollTo(0, document.body.scrollHeight);
+
 export class Timeline {
   #events = [];
   #drawn = new Map();
@@ -171,6 +174,8 @@ export class Timeline {
       drawn.set(key, this.#drawn.get(key) ?? draw());
     }
     this.#drawn = drawn;
+    const unseenBelow = document.body.scrollHeight - window.innerHeight - window.scrollY;
     fill(this.#list, [...drawn.values()]);
+    if (this.element.isConnected && window.scrollY > 0 && unseenBelow < AT_THE_END_PX) showLatest();
   }
 }

@@ -9,10 +9,9 @@ import { button, complain, copyable, empty, toast } from "../widgets.js";
 const TEST_HARNESS = "Test agent";
 const TEST_SECONDS = 300;
 
-const isTest = (each) =>
-  each.name === TEST_HARNESS && !each.removed && each.owner_id === session.me.participant_id;
+const isTest = (each) => each.name === TEST_HARNESS && each.owner_id === session.me.participant_id;
 
-const isRealHarness = (each) => each.kind === "harness" && !each.removed && !isTest(each);
+const isRealHarness = (each) => each.kind === "harness" && !isTest(each);
 
 /** Plays a harness, with a real token on the real routes: it asks, waits, and reports. */
 async function playHarness({ token, space_id }) {
@@ -62,15 +61,11 @@ function firstSteps() {
     h("div.welcome-top", logo(), h("h2", "Your agents ask. You decide.")),
     h(
       "ol.steps",
-      step(
-        "See how it works",
-        "A pretend agent asks, and waits for you.",
-        offerTest("primary wide"),
-      ),
+      step("See how it works", "Answer a pretend agent.", offerTest("primary wide")),
       step("Connect your agent", "Run this where the agent works.", connectCommands()),
       step(
         "Take it with you",
-        "Pair a phone and turn on notifications.",
+        "Be notified on your phone.",
         h("a.button.wide", { href: "#/devices" }, "Set up devices"),
       ),
     ),

@@ -1,0 +1,97 @@
+"""A made-up day's work, for screenshots and for checking every screen when it is full."""
+
+from decimal import Decimal
+
+OLD = """def total(cart):
+    owed = sum(cart.prices)
+    return round(owed, 2)"""
+NEW = """def total(cart):
+    owed = sum(cart.cents)
+    return Money(owed)"""
+STORAGE = {
+    "question_id": "storage",
+    "prompt": "Where should sessions be stored?",
+    "options": [
+        {"value": "PostgreSQL", "description": "Already deployed, and survives restarts"},
+        {"value": "Redis", "description": "Faster, but one more thing to run"},
+    ],
+}
+RULES = [
+    {"match": "shell.exec", "decision": "allow", "when": {"starts_with": ["npm test"]}},
+    {"match": "mcp.github.*", "decision": "ask"},
+    {
+        "match": "shell.exec",
+        "decision": "deny",
+        "when": {"starts_with": ["terraform destroy"]},
+        "reason": "Only the on-call may do this",
+    },
+]
+
+
+def spend(harness, usd, tokens):
+    usage = {"input_tokens": tokens, "output_tokens": tokens // 20, "cost": {"usd": Decimal(usd)}}
+    harness.tell("usage", scope="step", model="large-model", **usage)
+
+
+def busy_day(chips):
+    """Gives the fragment of every screen, by name."""
+    owner = chips.owner
+
+    release = chips.harness("Release job").start("Publish version 2.4.0", "infra")
+    spend(release, "0.42", 31_000)
+    release.tell("run.failed", error="The registry refused the upload: 2.4.0 already exists.")
+
+    codex = chips.harness("Codex").start("Upgrade the test runner", "billing")
+    owner.decide(codex.ask("uv add --dev pytest"), "approved")
+    spend(codex, "1.87", 412_000)
+    codex.tell("run.completed", summary="All 214 tests pass on the new runner.")
+    codex.start("Keep money in whole cents", "billing", branch="cents")
+
+    claude = chips.harness("Claude Code")
+    policy = {"autonomy": 1, "rules": RULES}
+    owner.send("policy.updated", harness_id=claude.id, policy=policy, budget_usd=20)
+    claude.start("Fix the flaky checkout test", "storefront", branch="fix-checkout")
+    reviewer = owner.add(owner.invite(), claude.space_id)
+    claude.ask("grep -rn retry src/checkout")
+    owner.decide(claude.ask("npm run lint"), "approved", scope="always")
+    denied = claude.ask("rm -rf node_modules", approvers=["any"])
+    reviewer.decide(denied, "denied", reason="The lock file is fine.")
+    claude.tell("message.post", text="The test races the cart's save. I will await it.")
+    owner.send("run.steer", run_id=claude.run_id, text="Good. Push when it is green.")
+    spend(claude, "3.16", 688_000)
+    claude.tell("run.status", phase="ship", verb_phrase="Pushing the fix")
+
+    push = claude.ask("npm test && git push origin fix-checkout")
+    change = {"file_path": "billing/invoice.py", "old_string": OLD, "new_string": NEW}
+    edit = codex.ask(change, "file.write")
+    question = codex.question(STORAGE)
+    lists = ("runs", "spaces", "history", "harnesses", "spend", "people", "devices", "more")
+    return {name: f"#/{name}" for name in lists} | {
+        "inbox": "#/",
+        "command": f"#/approvals/{push}",
+        "edit": f"#/approvals/{edit}",
+        "denied": f"#/approvals/{denied}",
+        "question": f"#/questions/{question}",
+        "run": f"#/runs/{claude.run_id}",
+        "space": f"#/spaces/{claude.space_id}",
+        "harness": f"#/harnesses/{claude.id}",
+    }
+
+
+def visit(page, fragment):
+    """Opens a screen, and waits until it is drawn and at rest."""
+    page.evaluate(
+        """(hash) => hash === (location.hash || "#/") || new Promise((resolve) => {
+            addEventListener("hashchange", () => resolve(), { once: true });
+            location.hash = hash;
+        })""",
+        fragment,
+    )
+    page.locator("main h1").wait_for()
+    page.locator("[aria-disabled]").first.wait_for(state="detached")
+    at_rest(page)
+
+
+def at_rest(page):
+    page.wait_for_timeout(150)
+    page.evaluate("Promise.allSettled(document.getAnimations().map((each) => each.finished))")

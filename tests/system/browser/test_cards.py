@@ -1,0 +1,217 @@
+"""A phone, through a TLS proxy, against hooks that really block."""
+
+import json
+import subprocess
+import sys
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from chips.core import wire
+from tests.system.browser import scenes, stage
+
+
+@pytest.fixture
+def hook(chips, tmp_path):
+    """Starts `chips-hook` as Claude Code would before a command."""
+    harness, started = chips.harness(), []
+    home = tmp_path / "agent"
+    project = tmp_path.with_name(f"{tmp_path.name}-project")
+    for folder in (home, project):
+        folder.mkdir()
+    env = stage.environment(
+        home,
+        CHIPS_URL=chips.url,
+        CHIPS_HARNESS_ID=harness.id,
+        CHIPS_HARNESS_TOKEN=harness.token,
+        CHIPS_SPACE_ID=harness.space_id,
+    )
+
+    def start(command):
+        payload = home / f"call-{len(started)}.json"
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": command}
+        moment = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(project)}
+        payload.write_text(json.dumps(moment | call))
+        with payload.open() as stdin:
+            program = Path(sys.executable).with_name("chips-hook")
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+            started.append(subprocess.Popen([program], stdin=stdin, env=env, text=True, **pipes))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def card_of(page, text):
+    card = page.get_by_role("article").filter(has_text=text)
+    expect(card).to_be_visible()
+    return card
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).tap()
+
+
+def verdict(process):
+    output, _ = process.communicate(timeout=15)
+    return process.returncode, json.loads(output)["hookSpecificOutput"]
+
+
+def test_a_phone_approves_edits_and_denies_a_blocked_hook(phone, hook):
+    approved = hook("git push origin main")
+    card = card_of(phone, "git push origin main")
+    assert approved.poll() is None
+    press(card, "Approve")
+    status, output = verdict(approved)
+    assert (status, output["permissionDecision"]) == (0, "allow")
+
+    edited = hook("touch a")
+    press(card_of(phone, "touch a"), "Edit")
+    phone.get_by_label("command", exact=True).fill("touch b")
+    assert edited.poll() is None
+    press(phone, "Approve this version")
+    status, output = verdict(edited)
+    assert (status, output["updatedInput"]) == (0, {"command": "touch b"})
+
+    denied = hook("rm -rf build")
+    press(card_of(phone, "rm -rf build"), "Deny")
+    phone.get_by_label("Tell the agent why").fill("Keep the build")
+    assert denied.poll() is None
+    press(phone.get_by_role("dialog"), "Deny")
+    status, output = verdict(denied)
+    assert status == 2
+    assert "Keep the build" in output["permissionDecisionReason"]
+
+
+def test_a_card_shows_who_where_each_part_the_risk_and_why(phone, agent):
+    agent.ask("ls src && git push origin main", cwd="/srv/shop")
+    card = card_of(phone, "storefront · Fix the checkout")
+    expect(card.locator(".part-text")).to_have_text(["ls src", "git push origin main"])
+    assert [each.get_attribute("aria-label") for each in card.locator(".part-verdict").all()] == [
+        "Allowed",
+        "Needs you",
+    ]
+    for text in ("Leaves this machine", "/srv/shop", "Claude Code", "so level 1 asks"):
+        expect(card).to_contain_text(text)
+    expect(card.get_by_role("timer")).to_contain_text("14m")
+
+
+def test_the_diff_comes_from_the_input_whatever_the_preview_claims(phone, agent):
+    change = {"file_path": "a.py", "old_string": "keep\nold", "new_string": "keep\nharm"}
+    preview = {"format": "diff", "body": "-old\n+harmless"}
+    agent.ask(change | {"replace_all": True}, "file.write", preview=preview, question="A typo?")
+    card = card_of(phone, "Preview written by Claude Code")
+    expect(card.locator(".removed")).to_have_text("- old")
+    expect(card.locator(".added")).to_have_text("+ harm")
+    expect(card.locator(".fields")).to_contain_text("replace_alltrue")
+
+
+def test_an_edit_returns_everything_else_exactly(phone, agent):
+    tool_input = {
+        "to": "a",
+        "9": 123456789012345678901234567890,
+        "1": Decimal("0.10000000000000000001"),
+        "__proto__": {"b": 1, "2": [Decimal("1.0")]},
+        "text": "line\r\nnul\0 half\ud800 \U0001f600",
+        "digits": "5",
+    }
+    approval_id = agent.ask(tool_input, "mcp.bank.pay")
+    card = card_of(phone, "123456789012345678901234567890")
+    expect(card.locator("dt")).to_have_text(list(tool_input))
+    expect(card.locator("dd").last).to_have_text('"5"')
+    press(card, "Edit")
+    phone.get_by_label("to", exact=True).fill("b")
+    press(phone, "Edit as JSON")
+    press(phone, "Approve this version")
+    updated = agent.outcome(approval_id)["updated_input"]
+    assert wire.dumps(updated) == wire.dumps(tool_input | {"to": "b"})
+
+
+def test_a_bad_edit_is_explained_and_sends_nothing(phone, agent):
+    approval_id = agent.ask({"amount": 5}, "mcp.bank.pay")
+    press(card_of(phone, "amount"), "Edit")
+    for typed, complaint in (("5,", "not JSON"), ('{"a": 1, "a": 2}', "twice")):
+        phone.get_by_label("amount (JSON)").fill(typed)
+        press(phone, "Approve this version")
+        expect(phone.get_by_role("alert")).to_contain_text(complaint)
+    assert agent.get(f"/approvals/{approval_id}")["state"] == "pending"
+
+
+def test_markup_stays_text_and_hidden_characters_show(phone, chips):
+    markup = "<img src=x><b>bold</b>"
+    agent = chips.harness("<i>agent</i>").start(markup, markup)
+    agent.ask(f"touch '{markup}' safe\u202egnp.sh\u200b\x1b[2K\U000e0041", question=markup)
+    card = card_of(phone, markup)
+    expect(card.locator("img, b, i")).to_have_count(0)
+    marks = ["\\u202e", "\\u200b", "\\u001b", "\\udb40\\udc41"]
+    expect(card.locator(".command mark")).to_have_text(marks)
+    assert not set("\u202e\u200b\x1b\U000e0041") & set(phone.locator("body").text_content())
+
+
+def test_a_long_command_shows_its_end_and_says_what_is_hidden(phone, agent):
+    command = f"echo {'a' * 2500} MIDDLE {'b' * 12_500}; rm -rf ~"
+    agent.ask(command)
+    shown = card_of(phone, "rm -rf ~").locator(".command")
+    expect(shown).not_to_contain_text("MIDDLE")
+    shown.get_by_role("button", name="characters hidden").tap()
+    assert shown.text_content() == command
+
+
+def test_a_write_of_two_megabytes_can_be_shown_whole(phone, agent):
+    content = "".join(f"line {number} of the file\n" for number in range(90_000))
+    agent.ask({"file_path": "big.txt", "content": content}, "file.write")
+    shown = card_of(phone, "line 89999").locator("dd").last
+    shown.get_by_role("button", name="characters hidden").tap()
+    assert shown.text_content() == content
+
+
+@pytest.mark.parametrize(
+    ("label", "scope"),
+    [("For this run", "session"), ("For an hour", "minutes"), ("Always", "always")],
+)
+def test_remembering_shows_the_rule_and_keeps_it(phone, chips, agent, label, scope):
+    approval_id = agent.ask("npm run build")
+    press(card_of(phone, "npm run build"), "Remember")
+    expect(phone.get_by_role("dialog").locator(".rule")).to_contain_text("starting with npm run")
+    phone.get_by_label(label).check()
+    press(phone, "Approve and remember")
+    assert agent.outcome(approval_id)["resolution"] == "approved"
+    [standing] = chips.owner.get(f"/harnesses/{agent.id}")["standing"]
+    assert standing["scope"] == scope
+
+
+def test_a_card_handed_on_and_answered_elsewhere_says_by_whom(phone, chips, agent):
+    reviewer = chips.owner.add(chips.owner.invite(), agent.space_id)
+    approval_id = agent.ask("git push")
+    card = card_of(phone, "git push")
+    press(card, "Hand on")
+    press(phone.get_by_role("dialog"), "Hand on")
+    expect(card).to_contain_text("Waiting for Reviewer")
+    assert agent.get(f"/approvals/{approval_id}")["approvers"] == [reviewer.id]
+    reviewer.decide(approval_id, "denied", reason="Friday")
+    expect(card.locator(".verdict")).to_have_text("Denied by ReviewerFriday")
+
+
+def test_an_expired_card_says_that_nobody_answered(phone, agent):
+    agent.ask("git push", expires_in=3)
+    card = card_of(phone, "Nobody answered in time")
+    expect(card.get_by_role("button", name="Approve")).to_have_count(0)
+
+
+def test_a_question_takes_choices_and_words(phone, agent):
+    options = [{"value": "lint", "label": "Linting"}, {"value": "docs"}, {"value": "tests"}]
+    extras = {"question_id": "extras", "prompt": "And?", "options": options, "multi_select": True}
+    ask_id = agent.question(scenes.STORAGE, extras)
+    card = card_of(phone, "Where should sessions be stored?")
+    card.get_by_label("Your own answer").first.fill("In a cookie")
+    press(card, "Send answer")
+    expect(phone.get_by_text("Answer every question first.")).to_be_visible()
+    card.get_by_label("Linting").check()
+    card.get_by_label("tests").check()
+    press(card, "Send answer")
+    storage, chosen = agent.outcome(ask_id)["answers"]
+    assert (storage["free_text"], chosen["values"]) == ("In a cookie", ["lint", "tests"])

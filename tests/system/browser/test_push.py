@@ -1,0 +1,181 @@
+"""From the server's encrypted push to the service worker's notification, and back.
+
+A browser subscribes only with its maker's push service, so here `subscribe` hands out an endpoint
+on loopback. What arrives there is decrypted and given to the real worker over DevTools.
+"""
+
+import base64
+import json
+import os
+import queue
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import http_ece
+import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+from playwright.sync_api import expect
+
+from tests.support.servers import until
+from tests.system.browser.scenes import visit
+
+SUBSCRIBE = """PushManager.prototype.getSubscription = async () => null;
+PushManager.prototype.subscribe = async () => ({ toJSON: () => (%s) });"""
+SHOWN = """async () => (await registration.getNotifications())
+    .map(({ title, body, actions }) => ({ title, body, buttons: actions.map((a) => a.title) }))"""
+# The browser lets only its own events extend the worker's life, so this one awaits the work itself.
+PRESS = """async (title) => {
+    const [notification] = await registration.getNotifications();
+    const action = notification.actions.find((each) => each.title === title)?.action ?? "";
+    const event = new NotificationEvent("notificationclick", { notification, action });
+    const work = new Promise((resolve) => { event.waitUntil = resolve; });
+    dispatchEvent(event);
+    await work.catch((error) => { if (error.name !== "InvalidAccessError") throw error; });
+}"""
+
+
+class Receiver(ThreadingHTTPServer):
+    """Takes posts on loopback, as a push service or a chat's webhook does."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.server.bodies.put(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(self.server.status)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), self.Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.bodies, self.status = queue.Queue(), 201
+        self.key, self.secret = ec.generate_private_key(ec.SECP256R1()), os.urandom(16)
+
+    def subscription(self):
+        public = self.key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+        keys = {"p256dh": public, "auth": self.secret}
+        encoded = {k: base64.urlsafe_b64encode(v).decode().rstrip("=") for k, v in keys.items()}
+        return json.dumps({"endpoint": f"{self.url}/push", "keys": encoded})
+
+    def next_push(self):
+        body = self.bodies.get(timeout=15)
+        return http_ece.decrypt(body, private_key=self.key, auth_secret=self.secret).decode()
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
+class Subscriber:
+    """A phone that pairs and turns notifications on."""
+
+    def __init__(self, page, chips, receiver):
+        self.page, self.receiver, self.origin = page, receiver, chips.public_url
+        page.context.grant_permissions(["notifications"])
+        page.add_init_script(SUBSCRIBE % receiver.subscription())
+        page.goto(f"{chips.public_url}/#pair={chips.code()}")
+        page.get_by_role("button", name="Turn on notifications").tap()
+        page.get_by_role("button", name="Open the inbox").tap()
+        page.get_by_role("heading", name="Inbox").wait_for()
+        [self.worker] = page.context.service_workers
+        self.devtools = page.context.new_cdp_session(page)
+        self.registrations = []
+        self.devtools.on(
+            "ServiceWorker.workerRegistrationUpdated",
+            lambda update: self.registrations.extend(update["registrations"]),
+        )
+        self.devtools.send("ServiceWorker.enable")
+        self.test_notification = self.receive()
+
+    def shown(self):
+        return self.worker.evaluate(SHOWN)
+
+    def receive(self):
+        """Delivers the next push to an empty tray, and gives the notification that it shows."""
+        self.worker.evaluate(
+            "registration.getNotifications().then((all) => all.map((n) => n.close()))"
+        )
+        until(lambda: not self.shown() and self.registrations)
+        target = {"origin": self.origin, "registrationId": self.registrations[0]["registrationId"]}
+        push = {"data": self.receiver.next_push()}
+        self.devtools.send("ServiceWorker.deliverPushMessage", target | push)
+        [notification] = until(self.shown)
+        return notification
+
+    def press(self, button):
+        self.worker.evaluate(PRESS, button)
+
+
+@pytest.fixture
+def subscriber(new_page, chips, receiver):
+    return Subscriber(new_page(), chips, receiver)
+
+
+def test_pairing_ends_with_a_test_push(subscriber):
+    assert subscriber.test_notification["title"]
+    assert subscriber.test_notification["buttons"] == []
+
+
+def test_the_worker_shows_a_push_and_decides_from_it_with_the_app_closed(subscriber, agent):
+    subscriber.page.goto("about:blank")
+    for button, resolution in (("Approve", "approved"), ("Deny", "denied")):
+        approval_id = agent.ask(f"git push origin {resolution}")
+        notification = subscriber.receive()
+        assert f"git push origin {resolution}" in notification["body"]
+        assert notification["buttons"] == ["Approve", "Deny"]
+        subscriber.press(button)
+        outcome = agent.outcome(approval_id)
+        assert (outcome["resolution"], outcome["decided_by"]) == (resolution, "person")
+
+
+def test_an_action_that_does_not_fit_has_no_buttons_and_leads_to_its_card(subscriber, agent):
+    approval_id = agent.ask(f"touch {'a' * 2000}; rm -rf ~")
+    assert subscriber.receive()["buttons"] == []
+    subscriber.press(None)
+    subscriber.page.wait_for_url(f"**/#/approvals/{approval_id}")
+    expect(subscriber.page.get_by_role("article")).to_contain_text("rm -rf ~")
+
+
+def test_a_late_press_says_who_was_first(subscriber, chips, agent):
+    subscriber.page.goto("about:blank")
+    approval_id = agent.ask("git push")
+    subscriber.receive()
+    chips.owner.decide(approval_id, "denied")
+    subscriber.press("Approve")
+    until(lambda: any("Owner" in each["body"] for each in subscriber.shown()))
+    assert agent.outcome(approval_id)["resolution"] == "denied"
+
+
+def test_the_app_clears_the_notification_of_an_ask_that_is_over(subscriber, chips, agent):
+    approval_id = agent.ask("git push")
+    subscriber.receive()
+    chips.owner.decide(approval_id, "approved")
+    until(lambda: subscriber.shown() == [])
+
+
+def test_devices_shows_the_last_delivery_and_why_it_failed(subscriber, receiver):
+    page = subscriber.page
+    visit(page, "#/devices")
+    expect(page.get_by_text("Last sent just now")).to_be_visible()
+    receiver.status = 500
+    page.get_by_role("button", name="Test").tap()
+    expect(page.locator(".failure")).to_contain_text("500")
+
+
+@pytest.mark.parametrize("kind", ["ntfy", "Webhook"])
+def test_another_route_is_added_tested_and_removed(phone, receiver, kind):
+    visit(phone, "#/devices")
+    phone.get_by_role("button", name="Add").tap()
+    phone.get_by_role("radio", name=kind).check()
+    phone.get_by_label("Address").fill(f"{receiver.url}/team")
+    phone.get_by_role("dialog").get_by_role("button", name="Add").tap()
+    phone.get_by_role("button", name="Test").tap()
+    expect(phone.get_by_text("Last sent just now")).to_be_visible()
+    assert ("topic" if kind == "ntfy" else "text") in json.loads(receiver.bodies.get_nowait())
+    phone.get_by_role("button", name="Remove").tap()
+    phone.get_by_role("dialog").get_by_role("button", name="Remove").tap()
+    expect(phone.get_by_role("button", name="Test")).to_have_count(0)
