@@ -106,7 +106,7 @@ for _command in (allow, ask, deny, remove):
 @click.option("--space", metavar="TITLE", required=True)
 @which_harness
 def clear(space: str, harness: str | None) -> None:
-    """Drop a space's own level and rules, so that the harness's apply there."""
+    """Drop a space's own level and rules."""
     scope = Scope.named(harness, space)
     scope.send("policy.cleared")
     say(f"{scope} follows the harness's own policy.")

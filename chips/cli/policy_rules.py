@@ -27,7 +27,9 @@ from chips.cli.policy_scope import (
 def _adding(decision: str, summary: str) -> click.Command:
     @click.command(decision, short_help=summary, help=f"{summary} PREFIX is how a command starts.")
     @click.argument("prefixes", metavar="[PREFIX]", nargs=-1)
-    @click.option("--kind", metavar="GLOB", help=f"Such as 'file.*'.  [default: {SHELL}]")
+    @click.option(
+        "--kind", metavar="GLOB", help=f"Such as 'file.*'.  [default with a command: {SHELL}]"
+    )
     @click.option("--exact", metavar="COMMAND", help="This command and no other.")
     @click.option(
         "--input", "given", metavar="JSON", callback=read_json, help="This input exactly."

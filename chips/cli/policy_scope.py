@@ -22,7 +22,11 @@ SHELL = "shell.exec"
 which_harness = click.option("--harness", metavar="NAME", help="Needed when there are several.")
 which_space = click.option("--space", metavar="TITLE", help="For this space alone.")
 risk_option = click.option(
-    "--risk", multiple=True, type=click.Choice(get_args(Risk)), metavar="CLASS"
+    "--risk",
+    multiple=True,
+    type=click.Choice(get_args(Risk)),
+    metavar="CLASS",
+    help="A risk class, such as external or destructive.",
 )
 
 

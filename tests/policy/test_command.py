@@ -1,5 +1,7 @@
 """`chips policy`, against a real server."""
 
+import gc
+
 import pytest
 
 from tests.cli.terminals import Agent, Terminal
@@ -9,7 +11,8 @@ from tests.cli.terminals import Agent, Terminal
 def cli(fresh, tmp_path):
     terminal = Terminal(tmp_path / "terminal")
     terminal("login", fresh.owner.post("/pairing-codes")["url"])
-    return terminal
+    yield terminal
+    gc.collect()  # A failed command's traceback holds its connection, which the server waits for.
 
 
 @pytest.fixture

@@ -442,12 +442,14 @@ def test_a_search_from_the_home_folder_is_not_inside_a_project():
 
 def test_parts_give_each_verdict_in_order():
     verdict = verdict_on("cd a && CI=1 npm test > out; rm b", 1, [*ALLOW, *DENY])
-    assert {part.text: part.decision for part in verdict.parts} == {
-        "cd a": "allow",
-        "CI=1": "ask",
-        "npm test": "allow",
-        "> out": "ask",
-        "rm b": "deny",
-    }
+    assert [(part.text, part.decision) for part in verdict.parts] == [
+        ("cd a", "allow"),
+        ("CI=1", "ask"),
+        ("npm test", "allow"),
+        ("> out", "ask"),
+        ("rm b", "deny"),
+    ]
+    assert "sets a variable" in verdict.parts[1].reason
+    assert "writes to a file" in verdict.parts[3].reason
     assert verdict.parts[-1].risk == ("destructive",)
     assert verdict.reason.startswith("`rm b`: Denied by the rule")

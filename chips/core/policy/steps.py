@@ -5,6 +5,7 @@ from attrs import frozen
 from chips.core.actions import Action, Risk
 
 SHELL = "shell.exec"
+UNSHOWN = "is not known to be a read"
 
 
 @frozen
@@ -40,6 +41,7 @@ class Step:
 
     text: str
     is_read: bool = False
+    does: str = UNSHOWN  # what to say of it when it is no read
     marks: tuple[Mark, ...] = ()
     guard: str | None = None  # why Chips's guard caught it
     call: Call | None = None

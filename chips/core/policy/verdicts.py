@@ -153,7 +153,7 @@ def _by_level(step: Step, reading: Reading, level: Level) -> _Ruling:
     elif step.is_read:
         needed, what = 1, "only reads"
     else:
-        needed, what = 2, "is not known to be a read"
+        needed, what = 2, step.does
     if level >= needed:
         return _Ruling(step, "allow", "level", f"This {what}, and level {level} allows that.")
     return _Ruling(step, "ask", "level", f"This {what}, so level {level} asks.")

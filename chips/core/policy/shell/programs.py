@@ -107,7 +107,7 @@ def _study_shell(name: str, words: list[str], study: Study) -> None:
         study.doubt(f"{name} has an option that Chips does not know")
         suspect(words, study)
     if not found.operands or found.operands[0].startswith(("-", "+")):
-        study.doubt("it feeds a script to a shell")
+        study.runs_input = True
     elif found.has("-c"):
         study.is_read = True  # its script is judged part by part
         study.scripts.append(found.operands[0])

@@ -3,7 +3,7 @@
 from attrs import define, field
 
 from chips.core.actions import Risk
-from chips.core.policy.steps import Mark
+from chips.core.policy.steps import UNSHOWN, Mark
 from chips.core.policy.words import UNKNOWN
 
 TOP_LEVEL = "<the project>"  # as what a command prints
@@ -12,6 +12,7 @@ TOP_LEVEL = "<the project>"  # as what a command prints
 @define
 class Study:
     is_read: bool = False
+    does: str = UNSHOWN
     counts_blindly: bool = False  # its arithmetic uses a variable that may be set elsewhere
     marks: list[Mark] = field(factory=list)
     guard: str | None = None
@@ -30,6 +31,7 @@ class Study:
     code: list[str] = field(factory=list)  # programs in other languages
     input_text: list[str] = field(factory=list)  # here-documents, and what is piped to it
     suspects: list[str] = field(factory=list)  # words that it might run
+    runs_input: bool = False  # it is a shell that takes its script from its input
     runs_file: str | None = None
     assigned: list[tuple[str, str]] = field(factory=list)
     moves_to: str | None = None

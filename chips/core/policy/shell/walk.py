@@ -1,6 +1,5 @@
 """Follows a script through everything that it may run, and notes a step for each part."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -11,6 +10,7 @@ from chips.core.policy.shell.calls import study_call
 from chips.core.policy.shell.files import Surroundings, check_paths, places_of
 from chips.core.policy.shell.lexer import MAX_DEPTH
 from chips.core.policy.shell.parser import parse
+from chips.core.policy.shell.streams import check_script_source, redirected_files
 from chips.core.policy.shell.study import TOP_LEVEL, Study
 from chips.core.policy.shell.syntax import (
     Compound,
@@ -23,16 +23,13 @@ from chips.core.policy.shell.syntax import (
 )
 from chips.core.policy.shell.variables import Variables
 from chips.core.policy.steps import Call, Mark, Step
-from chips.core.policy.words import SPLIT, UNKNOWN, is_glob, is_literal, program_name, shown
+from chips.core.policy.words import SPLIT, UNKNOWN, is_literal, program_name, shown
 
 MAX_STEPS = 300
 MAX_WORDS = 5000
 MAX_TEXT = 1024 * 1024  # loops and nested scripts make the same text count again
 MAX_DIRECTORIES = 48
 
-_NOT_A_FILE = re.compile(r"/dev/(?:null|stdout|stderr|fd/[12])")
-_DESCRIPTOR = re.compile(r"[0-9]+-?|-")
-_STREAM = re.compile(r"/dev/|/proc/")
 _COMPARES_NUMBERS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 _DIRECTORY_OPTIONS = ("-C", "--directory", "--cwd", "--prefix", "--chdir")
 
@@ -134,36 +131,30 @@ class _Walk:
 
     def entry(self, entry: Entry, fed: str | None, piped_text: list[str]) -> str:
         command, study = entry.command, Study(input_text=piped_text)
+        writes = []
         for redirect in command.redirects:
-            if self.redirect(redirect, study):
-                fed = UNKNOWN
+            fed = UNKNOWN if redirect.operator.startswith("<") else fed
+            if redirect.operator in ("<<", "<<<"):
+                study.input_text.append(self.variables.text_of(redirect.target, study))
+            elif redirect.operator in ("<", "<&"):
+                study.shown += self.targets(redirect, study)
+            else:
+                write = Study(does="writes to a file")
+                write.handled += self.targets(redirect, write)
+                self.written.update(map(program_name, write.handled))
+                writes += [self.finish(redirect.text, write, [])] if write.has_findings else []
         if isinstance(command, Simple):
-            return self.simple(command, study, fed)
-        self.compound(command, study, fed)
-        return UNKNOWN
+            printed = self.simple(command, study, fed)
+        else:
+            printed = UNKNOWN
+            self.compound(command, study, fed)
+        for step in writes:  # a card lists them after their command
+            self.steps[step] = self.steps.pop(step)
+        return printed
 
-    def redirect(self, redirect: Redirect, reader: Study) -> bool:
-        """Whether it feeds the command."""
-        if redirect.operator in ("<<", "<<<"):
-            reader.input_text.append(self.variables.text_of(redirect.target, reader))
-            return True
-        reads = redirect.operator in ("<", "<&")
-        study = reader if reads else Study()
-        for target in self.variables.expand(redirect.target, study):
-            if _NOT_A_FILE.fullmatch(target) or (
-                redirect.operator.endswith("&") and _DESCRIPTOR.fullmatch(target)
-            ):
-                continue
-            (study.shown if reads else study.handled).append(target)
-            self.written.update([] if reads else [program_name(target)])
-            for place in places_of(target, study, self.here):
-                if place.startswith(("/dev/tcp/", "/dev/udp/")):
-                    study.risk("external", "leaves the machine")
-                elif not reads and re.match(r"/dev/(?:[shv]d|nvme|r?disk|mmc)", place):
-                    study.risk("destructive", "overwrites a disk")
-        if not reads and study.has_findings:
-            self.finish(redirect.text, study, [])
-        return redirect.operator.startswith("<")
+    def targets(self, redirect: Redirect, study: Study) -> list[str]:
+        words = self.variables.expand(redirect.target, study)
+        return redirected_files(redirect.operator, words, study, self.here)
 
     def simple(self, simple: Simple, study: Study, fed: str | None) -> str:
         expand = self.variables.expand
@@ -189,6 +180,7 @@ class _Walk:
         return self.around.project if study.prints == TOP_LEVEL else study.prints
 
     def assign(self, text: str, name: str, values: list[str], study: Study, call: Call) -> None:
+        study.does = "sets a variable"
         study.caught(guard_variable(name))
         for value in values:
             study_assignment(name, value, study)
@@ -201,18 +193,7 @@ class _Walk:
         in_context = fed is not None or self.here != self.start or start > 0
         call = study_call(words, start, study, fed or UNKNOWN, in_context)
         name = call.programs[-1][0] if call.programs else ""
-        if study.runs_file and name != program_name(study.runs_file):
-            places = places_of(study.runs_file, study, self.here)
-            if any(
-                _STREAM.match(place) or place.endswith(UNKNOWN) or is_glob(place)
-                for place in places
-            ):
-                study.doubt("it feeds a script to a shell")
-        if study.runs_file and program_name(study.runs_file) in self.written:
-            study.doubt("it runs a script that it has just written")
-        if any(mark.why == "it feeds a script to a shell" for mark in study.marks):
-            study.caught(guard_unread("\n".join(study.input_text)))
-            study.scripts += [fed_text for fed_text in study.input_text if "\n" in fed_text]
+        check_script_source(name, study, self.here, self.written)
         if name == "tee":
             self.written.update(map(program_name, words))
         self.finish(text, study, words, call)
@@ -241,7 +222,7 @@ class _Walk:
         if len(self.visited) > MAX_DIRECTORIES:
             raise TooMuch("it changes directory too often to follow")
 
-    def finish(self, text: str, study: Study, words: list[str], call: Call | None = None) -> None:
+    def finish(self, text: str, study: Study, words: list[str], call: Call | None = None) -> Step:
         """Check the paths, note the step, and go on into whatever it runs."""
         directories = self.here
         for option, value in pairwise(words):
@@ -255,7 +236,9 @@ class _Walk:
         if len(marks) > 20:
             marks = tuple(dict.fromkeys(Mark(mark.risk, mark.why) for mark in marks))
         is_read = study.is_read and not study.counts_blindly
-        step = Step(text=text, is_read=is_read, marks=marks, guard=study.guard, call=call)
+        step = Step(
+            text=text, is_read=is_read, does=study.does, marks=marks, guard=study.guard, call=call
+        )
         self.steps[step] = None
         for script in study.scripts:
             self.spend([script])
@@ -265,6 +248,7 @@ class _Walk:
             with self.own_directory():
                 inner = Study(guesses=study.guesses)
                 self.call(shown(" ".join(command)), command, 0, inner, UNKNOWN)
+        return step
 
     def compound(self, compound: Compound, study: Study, fed: str | None) -> None:
         variables, kind = self.variables, compound.kind
