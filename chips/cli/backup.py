@@ -45,7 +45,8 @@ def backup(file: Path | None, database_url: str | None, force: bool) -> None:
                 return await back_up(database, written, report)
 
         contents = run(copy)
-    note(f"Backed up {counted(contents.head_seq, 'event')} to {file}.")
+    place = "stdout" if file == STDOUT else file
+    note(f"Backed up {counted(contents.head_seq, 'event')} to {place}.")
     note(f"Head: {contents.head_seq}:{contents.head_hash}")
 
 

@@ -25,6 +25,7 @@ PAGE = 1000
 WAIT_ROUND_SECONDS = 25  # Short enough for proxies, which end a silent request.
 _SILENCE_SECONDS = 60
 _PAUSES_BEFORE_RETRY = (0, 0.3, 1, 2)
+_DROPPED = (ConnectionResetError, BrokenPipeError, ssl.SSLEOFError, http.client.IncompleteRead)
 _WORTH_RETRYING = (502, 503, 504)
 
 
@@ -144,7 +145,7 @@ class Client:
         self, method: str, target: str, body: bytes, key: str, read: bool = False
     ) -> tuple[http.client.HTTPResponse, bytes]:
         pauses = iter(_PAUSES_BEFORE_RETRY)
-        maybe_heard = False
+        may_have_landed = False
         while True:
             try:
                 response = self._exchange(method, target, body, key)
@@ -155,10 +156,11 @@ class Client:
                     raise failure
             except (OSError, http.client.HTTPException) as error:
                 self.close()
-                failure = self._silence(error, unsure=maybe_heard and method != "GET")
-                dropped = isinstance(error, ConnectionResetError | BrokenPipeError)
-                maybe_heard |= dropped or isinstance(error, http.client.IncompleteRead)
-                if not maybe_heard:
+                dropped = isinstance(error, _DROPPED)
+                may_have_landed |= method != "GET" and (dropped or isinstance(error, TimeoutError))
+                failure = self._silence(error, may_have_landed)
+                # Only a write that may have landed is worth waiting out a restart for.
+                if not (dropped or (may_have_landed and isinstance(error, ConnectionRefusedError))):
                     raise failure from None
             if (pause := next(pauses, None)) is None:
                 raise failure

@@ -45,9 +45,8 @@ def gist(event: Record) -> str:
         words.append(money(event["cost"]["usd"] if "cost" in event else None))
     subject = [event[name] for name in _SUBJECTS if name in event][:1]
     rest = {k: v for k, v in own_fields(event).items() if k not in (*_SUBJECTS, "idempotency_key")}
-    return one_line(
-        " ".join([*subject, " · ".join(words) or (as_text(rest) if rest else "")]).strip()
-    )
+    said = " · ".join(words) or (as_text(rest) if rest else "")
+    return one_line(" ".join(filter(None, [*subject, said])))
 
 
 def _events(

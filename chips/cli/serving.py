@@ -127,7 +127,12 @@ async def _node_until_signal(launch: Launch) -> AsyncIterator[tuple[Node, trio.E
 
 def _exit_at_the_latest() -> None:
     """A stalled database or client must not hold up the exit. What was acknowledged is durable."""
-    timer = threading.Timer(_LAST_MOMENT_SECONDS, os._exit, [1])
+
+    def leave() -> None:
+        logger.warning("Exiting without waiting any longer.")
+        os._exit(0)
+
+    timer = threading.Timer(_LAST_MOMENT_SECONDS, leave)
     timer.daemon = True
     timer.start()
 

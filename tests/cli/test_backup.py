@@ -1,3 +1,4 @@
+import random
 import stat
 
 import pytest
@@ -17,7 +18,8 @@ def everything_in(url):
 
 @pytest.fixture
 def backup(fresh, elsewhere, tmp_path):
-    Agent.of(fresh.owner, "Builder").ask("touch '\\. \0 \ud800 🙂\t\n'" + "x" * 1_500_000)
+    content = "\\.\n\0 \ud800 🙂\t" + random.Random(0).randbytes(600_000).hex()  # Over one frame.
+    Agent.of(fresh.owner, "Builder").ask(action={"kind": "Write", "input": {"content": content}})
     elsewhere("backup", tmp_path / "all.backup", "--database-url", fresh.database_url)
     return tmp_path / "all.backup"
 

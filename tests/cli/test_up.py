@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import pty
 import re
 import signal
 import socket
@@ -113,6 +114,30 @@ def test_sigterm_answers_open_waits_on_every_worker(database_url, tmp_path):
             with wait:
                 assert wait.recv(12) == b"HTTP/1.1 200"
         assert refuses_connections(server.port)
+
+
+def test_in_a_terminal_it_opens_the_browser_on_a_working_link(database_url, elsewhere, tmp_path):
+    browser, opened = tmp_path / "browser", tmp_path / "opened"
+    browser.write_text(f"#!/bin/sh\necho $1 >'{opened}.new' && mv '{opened}.new' '{opened}'\n")
+    browser.chmod(0o700)
+    keyboard, terminal = pty.openpty()
+    variables = {
+        "BROWSER": str(browser),
+        "CHIPS_PORT": "0",
+        "CHIPS_DATABASE_URL": database_url,
+        "CHIPS_PUBLIC_URL": "chips.example.com/",
+    }
+    with elsewhere.spawn("up", variables=variables, stdin=terminal, stdout=terminal) as process:
+        try:
+            until(opened.exists)
+            assert opened.read_text().startswith("http://127.0.0.1:")
+            assert "owner" in Terminal(tmp_path / "as browser")("login", opened.read_text())
+            for_a_phone = elsewhere("pair")
+            assert "█" in for_a_phone and "https://chips.example.com/#pair=" in for_a_phone
+        finally:
+            process.terminate()
+    os.close(keyboard)
+    os.close(terminal)
 
 
 def self_signed(path):
