@@ -196,7 +196,7 @@ class Appender:
         for key, stored in draft.changes.items():
             if isinstance(stored, Secret):
                 secrets.append((stored.id, stored.subject_id))
-            elif isinstance(stored, Record) and not memory.holds(key, stored):
+            elif isinstance(stored, Record):
                 changed.append((key, stored, record_row(stored, head.seq)))
         if not await connection.fetch(
             QUERIES["append"],

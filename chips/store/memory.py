@@ -26,10 +26,6 @@ class Memory:
         self._seen.move_to_end(key)
         return seen[0]
 
-    def holds(self, key: Key, stored: Stored) -> bool:
-        seen = self._seen.get(key)
-        return seen is not None and seen[0] == stored
-
     def suppositions(self, keys: Iterable[Key]) -> tuple[list[str], list[str], list[int]]:
         """Kinds, ids and versions, as the queries take them. Version 0 supposes absence."""
         kinds, ids, versions = [], [], []
