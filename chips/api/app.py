@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException
 import chips.api.routes  # noqa: F401 (fills the table)
 from chips.api.call import Call
 from chips.api.node import Node
+from chips.api.shapes import Keyed
 from chips.api.table import ID_PREFIXES, ROUTES, Reply, Route
 from chips.app.pages import blueprint
 from chips.core.events.base import Event
@@ -103,7 +104,7 @@ def _arguments(route: Route, call: Call, parameters: dict[str, str]) -> dict[str
     if route.query:
         arguments["query"] = call.query(route.query)
     if route.body and not issubclass(route.body, Event):
-        arguments["body"] = call.parse(route.body, call.fields())
+        arguments["body"] = call.parse(route.body, call.fields(may_be_empty=route.body is Keyed))
     return arguments
 
 

@@ -79,9 +79,9 @@ class Call:
         """Check only the credential. Returns the head's seq."""
         return await self.do(lambda draft: draft.head.seq)
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self, may_be_empty: bool = False) -> dict[str, Any]:
         """The body's fields, with the Idempotency-Key header standing in for a missing key."""
-        fields = read_body(self.raw_body)
+        fields = {} if may_be_empty and not self.raw_body else read_body(self.raw_body)
         if not isinstance(fields, dict):
             raise InvalidEvent(
                 "The body must be a JSON object.",

@@ -13,7 +13,7 @@ from chips.api.routes.spaces import require_own_id
 from chips.api.shapes import CREATED, Receipt, Timeout, receipt
 from chips.api.table import Reply, route
 from chips.core import prices
-from chips.core.access import is_member
+from chips.core.access import is_member, live_harness
 from chips.core.draft import Draft
 from chips.core.events import asks, runs
 from chips.core.events.base import Event
@@ -70,6 +70,8 @@ async def post_to_run(call: Call, run_id: str, query: PostQuery) -> Reply:
 async def post_as_harness(call: Call, harness_id: str, query: PostQuery) -> Reply:
     """Post an event. A harness names only its own id."""
     require_own_id(call, harness_id)
+    if call.actor.kind == "person":
+        await call.do(lambda draft: live_harness(draft, harness_id))
     return await post(call, query.wait)
 
 
