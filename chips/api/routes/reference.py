@@ -1,0 +1,19 @@
+"""The API's description of itself."""
+
+from functools import cache
+
+from chips.api.call import Call
+from chips.api.openapi import document
+from chips.api.table import ROUTES, Reply, route
+from chips.core.wire import dumps
+
+
+@cache
+def _text() -> str:
+    return dumps(document(ROUTES))
+
+
+@route("GET", "/openapi.json", None, "application/json")
+async def openapi(call: Call) -> Reply:
+    """This document."""
+    return Reply(_text())
