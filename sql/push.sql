@@ -113,8 +113,11 @@ DELETE FROM push_routes WHERE id = ANY ($1::text[]);
 -- Notices of no more use, and receipts, given the time a day ago.
 WITH forgotten AS (DELETE FROM push_receipts WHERE at < $1)
 DELETE FROM push_notices AS notice
-WHERE CASE WHEN kind = 'run' THEN NOT due ELSE NOT EXISTS (
-    SELECT FROM records WHERE id = notice.subject_id AND kind = notice.kind AND state = 'pending') END;
+WHERE CASE WHEN kind = 'run'
+    THEN NOT due OR route_id IN (SELECT id FROM push_routes WHERE gone)
+    ELSE NOT EXISTS (
+        SELECT FROM records WHERE id = notice.subject_id AND kind = notice.kind AND state = 'pending')
+END;
 
 -- name: vapid_key
 -- The key that every node uses: $1, if there was none.

@@ -122,13 +122,12 @@ def _whole_action(approval: dict[str, Any]) -> str | None:
     if approval.get("truncated") or approval["preview"] or approval["guarded"]:
         return None
     kind, given = approval["action"]["kind"], approval["action"].get("input")
-    what = kind if given is None else f"{kind} {simplejson.dumps(given)}"
     if kind == SHELL and isinstance(given, dict) and isinstance(given.get("command"), str):
         # A command's description is the agent's word about it, and changes nothing that runs.
         others = {name: given[name] for name in given if name not in ("command", "description")}
         lines = [f"$ {given['command']}", others and f"With {simplejson.dumps(others)}"]
     else:
-        lines = [f"Action: {what}"]
+        lines = [f"Action: {kind}" + ("" if given is None else f" {simplejson.dumps(given)}")]
     if approval["cwd"] not in (None, approval["project"]):
         lines.append(f"In {approval['cwd']}")
     lines += [

@@ -50,8 +50,10 @@ async def deliver(post: Post) -> Outcome:
                 wait = answer.headers.get("Retry-After", "")[:9]
                 status = answer.status_code
                 return Outcome(status, _fault(status), int(wait) if wait.isdecimal() else 0)
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
+        except (httpx2.TransportError, OSError) as error:
             return Outcome(fault=_silence(error))
+        except Exception as error:  # Such as a proxy setting that the library cannot use.
+            return Outcome(fault=f"The request could not be made ({type(error).__name__}).")
     return Outcome(fault=f"The service did not answer in {PATIENCE} seconds.")
 
 
