@@ -8,7 +8,11 @@ from hypercorn.config import Config
 from hypercorn.trio import serve as run_hypercorn
 
 from chips.api.app import create_app
+from chips.api.endings import CleanEndings
 from chips.api.node import Node
+
+# Longer than a client's round of 25 s, so that a connection is not closed as it is reused.
+IDLE_SECONDS = 30.0
 
 
 async def serve(
@@ -25,8 +29,7 @@ async def serve(
     config.backlog = 16384
     config.graceful_timeout = 3.5
     config.include_server_header = False
-    # Longer than a client's round of 25 s, so that a connection is not closed as it is reused.
-    config.keep_alive_timeout = 30
+    config.keep_alive_timeout = IDLE_SECONDS
     config.keep_alive_max_requests = 1_000_000
     config.ssl_handshake_timeout = 10
     config.errorlog = logging.getLogger("hypercorn.error")
@@ -35,5 +38,4 @@ async def serve(
         await stop.wait()
         node.fanout.close()
 
-    app = create_app(node)
-    await run_hypercorn(app, config, shutdown_trigger=stopped)
+    await run_hypercorn(CleanEndings(create_app(node)), config, shutdown_trigger=stopped)

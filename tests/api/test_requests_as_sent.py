@@ -9,6 +9,7 @@ import pytest
 from chips.core.ids import new_id
 from chips.core.wire import MAX_BODY_BYTES, dumps
 from tests.support.callers import Caller, in_background
+from tests.support.servers import ThreadServer
 
 
 @pytest.fixture(scope="module")
@@ -169,3 +170,13 @@ def test_the_frameworks_own_refusals_come_in_the_envelope(harness, method, targe
     refused = harness.request(method, target)
     assert refused.status == status
     assert refused.json["error"]["request_id"] == refused.headers["X-Request-Id"]
+
+
+def test_a_connection_left_idle_after_a_request_is_closed(database_url, tmp_path, monkeypatch):
+    monkeypatch.setattr("chips.api.serve.IDLE_SECONDS", 0.2)
+    with (
+        ThreadServer(database_url, tmp_path) as server,
+        socket.create_connection(("127.0.0.1", server.port), timeout=20) as connection,
+    ):
+        connection.sendall(b"GET /v1/health HTTP/1.1\r\nHost: x\r\n\r\n")
+        assert connection.makefile("rb").read().startswith(b"HTTP/1.1 200")
