@@ -21,7 +21,14 @@ WITH moved AS (
 ), kept AS (
     INSERT INTO secrets SELECT new.* FROM moved, unnest($10::secrets[]) AS new
 )
-SELECT pg_notify('chips_log', seq::text) FROM moved;
+SELECT CASE WHEN NOT pg_try_advisory_xact_lock(4431, 1)  -- See `attend`.
+            THEN pg_notify('chips_log', seq || ' ' || $11)::text END
+FROM moved;
+
+-- name: attend
+-- Every appender holds this for its session. So one that can take it exclusively is alone, and has
+-- nobody to notify.
+SELECT pg_advisory_lock_shared(4431, 1);
 
 -- name: corrections
 -- The head, and in the same snapshot whatever is not as supposed.

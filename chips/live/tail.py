@@ -13,6 +13,7 @@ seen may then be untrue, so the tail starts again from the head and they all rea
 import logging
 from collections import deque
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Protocol
 
 import trio
@@ -80,11 +81,14 @@ class Tail:
         self.seq, self._hash = head.seq, head.hash
 
     async def _catch_up(self) -> None:
-        self._heard_of = 0
+        # Forgotten first, so that a notification from before a restore cannot keep this reading.
+        goal, self._heard_of = self._heard_of if self._heard_of > self.seq else inf, 0
         try:
             while links := await self._feed.after(self.seq, self._hash):
                 for link in links:
                     self._deliver(link)
+                if self.seq >= goal:
+                    break
             if links is None:
                 logger.warning("The log was restored or replaced at or before seq %d.", self.seq)
                 await self._start_from_head()

@@ -158,6 +158,7 @@ class Appender:
     async def _settle(self, group: list[_Job[Any]]) -> None:
         if self._connection is None or self._connection.is_closed:
             self._connection = await self._database.connect(_SESSION)
+            await self._connection.execute(QUERIES["attend"])
             # After a restore or a failover, a remembered version could name another record.
             self._memory = Memory()
         connection, locked = self._connection, False
@@ -208,6 +209,7 @@ class Appender:
             [event_row(sealed) for sealed in draft.appended],
             [row for _, _, row in changed],
             secrets,
+            self._database.origin,
         ):
             return False
         if locked:

@@ -5,6 +5,7 @@ Every call has a deadline, and any sign that the database is away becomes `Unava
 
 import asyncio
 import math
+import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
@@ -107,6 +108,8 @@ class Database:
     def __init__(self, url: str, pool: Any) -> None:
         self._url = url
         self._pool = pool
+        # Signs this process's notifications, so that it can ignore its own.
+        self.origin = secrets.token_hex(4)
 
     async def _pooled(self, work: Callable[[Raw], Awaitable[T]]) -> T:
         async def borrow() -> T:

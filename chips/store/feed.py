@@ -24,11 +24,16 @@ class PostgresFeed:
                 self._connection = await self._database.connect(
                     {"application_name": "chips tail", "enable_seqscan": "off"}
                 )
-                await self._connection.listen("chips_log", lambda seq: self.on_growth(int(seq)))
+                await self._connection.listen("chips_log", self._hear)
             return await self._connection.fetch(QUERIES[name], *args)
         except Unavailable:
             self.close()
             raise
+
+    def _hear(self, notification: str) -> None:
+        seq, _, origin = notification.partition(" ")
+        if seq.isdecimal() and origin != self._database.origin:
+            self.on_growth(int(seq))
 
     def close(self) -> None:
         if self._connection:
