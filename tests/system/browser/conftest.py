@@ -3,6 +3,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from tests.push.receivers import PushService
 from tests.system.browser import stage
 
 AXE = "axe-core@4.14.1"
@@ -36,8 +37,14 @@ def axe(tmp_path_factory):
 
 
 @pytest.fixture
-def chips(database_url, proxy, tmp_path):
-    with stage.Chips(database_url, tmp_path / "home", proxy) as started:
+def push_service():
+    with PushService() as started:
+        yield started
+
+
+@pytest.fixture
+def chips(database_url, proxy, push_service, tmp_path):
+    with stage.Chips(database_url, tmp_path / "home", proxy, push_service.host) as started:
         yield started
 
 

@@ -160,8 +160,8 @@ class Agent(Harness):
 class Chips(ThreadServer):
     """A server on the port that the proxy leads to."""
 
-    def __init__(self, database_url, home, proxy):
-        super().__init__(database_url, home, public_url=proxy.url, push_hosts=("127.0.0.1",))
+    def __init__(self, database_url, home, proxy, *push_hosts):
+        super().__init__(database_url, home, public_url=proxy.url, push_hosts=push_hosts)
         self.port, self.public_url = proxy.upstream, proxy.url
 
     def code(self):

@@ -157,16 +157,21 @@ def test_a_long_command_shows_its_end_and_says_what_is_hidden(phone, agent):
     agent.ask(command)
     shown = card_of(phone, "rm -rf ~").locator(".command")
     expect(shown).not_to_contain_text("MIDDLE")
-    shown.get_by_role("button", name="characters hidden").tap()
+    shown.get_by_role("button", name="hidden characters").tap()
     assert shown.text_content() == command
 
 
-def test_a_write_of_two_megabytes_can_be_shown_whole(phone, agent):
+def test_a_write_of_two_megabytes_can_be_shown_whole_and_moved(phone, agent):
     content = "".join(f"line {number} of the file\n" for number in range(90_000))
-    agent.ask({"file_path": "big.txt", "content": content}, "file.write")
+    approval_id = agent.ask({"file_path": "big.txt", "content": content}, "file.write")
     shown = card_of(phone, "line 89999").locator("dd").last
-    shown.get_by_role("button", name="characters hidden").tap()
+    shown.get_by_role("button", name="hidden characters").tap()
     assert shown.text_content() == content
+    press(phone, "Edit")
+    phone.get_by_label("file_path").fill("docs/big.txt")
+    press(phone, "Approve this version")
+    moved = {"file_path": "docs/big.txt", "content": content}
+    assert agent.outcome(approval_id)["updated_input"] == moved
 
 
 @pytest.mark.parametrize(

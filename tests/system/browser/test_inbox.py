@@ -138,3 +138,15 @@ def test_the_first_card_takes_under_100_kb_and_nothing_from_elsewhere(new_page, 
     )
     assert total < 100_000
     assert all(url.startswith(f"{chips.url}/") for url, _ in loaded)
+
+
+def test_a_card_stops_being_answerable_when_its_person_leaves_the_space(new_page, chips, agent):
+    invited = chips.owner.post("/invites", {"name": "Reviewer", "role": "member"})
+    membership = {"space_id": agent.space_id, "participant_id": invited["participant_id"]}
+    page = stage.pair(new_page(), chips, invited["code"])
+    chips.owner.send("membership.added", **membership)
+    agent.ask("git push", approvers=["any"])
+    expect(page.get_by_role("button", name="Approve")).to_be_visible()
+    chips.until_parked(1)
+    chips.owner.send("membership.removed", **membership)
+    expect(page.get_by_role("article")).to_contain_text("No longer shared with you")

@@ -4,19 +4,12 @@ A browser subscribes only with its maker's push service, so here `subscribe` han
 on loopback. What arrives there is decrypted and given to the real worker over DevTools.
 """
 
-import base64
 import json
-import os
-import queue
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import http_ece
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from playwright.sync_api import expect
 
+from tests.push.receivers import Browser, Receiver
 from tests.support.servers import until
 from tests.system.browser.scenes import visit
 
@@ -35,39 +28,9 @@ PRESS = """async (title) => {
 }"""
 
 
-class Receiver(ThreadingHTTPServer):
-    """Takes posts on loopback, as a push service or a chat's webhook does."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            self.server.bodies.put(self.rfile.read(int(self.headers["Content-Length"])))
-            self.send_response(self.server.status)
-            self.send_header("Content-Length", "0")
-            self.end_headers()
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), self.Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.bodies, self.status = queue.Queue(), 201
-        self.key, self.secret = ec.generate_private_key(ec.SECP256R1()), os.urandom(16)
-
-    def subscription(self):
-        public = self.key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
-        keys = {"p256dh": public, "auth": self.secret}
-        encoded = {k: base64.urlsafe_b64encode(v).decode().rstrip("=") for k, v in keys.items()}
-        return json.dumps({"endpoint": f"{self.url}/push", "keys": encoded})
-
-    def next_push(self):
-        body = self.bodies.get(timeout=15)
-        return http_ece.decrypt(body, private_key=self.key, auth_secret=self.secret).decode()
-
-
 @pytest.fixture
-def receiver():
-    with Receiver() as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield server
-        server.shutdown()
+def receiver(push_service):
+    return Browser(push_service)
 
 
 class Subscriber:
@@ -76,14 +39,14 @@ class Subscriber:
     def __init__(self, page, chips, receiver):
         self.page, self.receiver, self.origin = page, receiver, chips.public_url
         page.context.grant_permissions(["notifications"])
-        page.add_init_script(SUBSCRIBE % receiver.subscription())
+        page.add_init_script(SUBSCRIBE % json.dumps(receiver.subscription))
         page.goto(f"{chips.public_url}/#pair={chips.code()}")
         page.get_by_role("button", name="Turn on notifications").tap()
         page.get_by_role("button", name="Open the inbox").tap()
         page.get_by_role("heading", name="Inbox").wait_for()
         [self.worker] = page.context.service_workers
         self.devtools = page.context.new_cdp_session(page)
-        self.registrations = []
+        self.registrations, self.received = [], 0
         self.devtools.on(
             "ServiceWorker.workerRegistrationUpdated",
             lambda update: self.registrations.extend(update["registrations"]),
@@ -101,7 +64,8 @@ class Subscriber:
         )
         until(lambda: not self.shown() and self.registrations)
         target = {"origin": self.origin, "registrationId": self.registrations[0]["registrationId"]}
-        push = {"data": self.receiver.next_push()}
+        self.received += 1
+        push = {"data": json.dumps(self.receiver.wait_for(self.received))}
         self.devtools.send("ServiceWorker.deliverPushMessage", target | push)
         [notification] = until(self.shown)
         return notification
@@ -116,7 +80,7 @@ def subscriber(new_page, chips, receiver):
 
 
 def test_pairing_ends_with_a_test_push(subscriber):
-    assert subscriber.test_notification["title"]
+    assert subscriber.test_notification["title"] == "Chips can reach you"
     assert subscriber.test_notification["buttons"] == []
 
 
@@ -167,15 +131,16 @@ def test_devices_shows_the_last_delivery_and_why_it_failed(subscriber, receiver)
 
 
 @pytest.mark.parametrize("kind", ["ntfy", "Webhook"])
-def test_another_route_is_added_tested_and_removed(phone, receiver, kind):
+def test_another_route_is_added_tested_and_removed(phone, push_service, kind):
+    receiver = Receiver(push_service)
     visit(phone, "#/devices")
     phone.get_by_role("button", name="Add").tap()
     phone.get_by_role("radio", name=kind).check()
-    phone.get_by_label("Address").fill(f"{receiver.url}/team")
+    phone.get_by_label("Address").fill(receiver.url)
     phone.get_by_role("dialog").get_by_role("button", name="Add").tap()
     phone.get_by_role("button", name="Test").tap()
     expect(phone.get_by_text("Last sent just now")).to_be_visible()
-    assert ("topic" if kind == "ntfy" else "text") in json.loads(receiver.bodies.get_nowait())
+    assert ("topic" if kind == "ntfy" else "text") in receiver.wait_for()
     phone.get_by_role("button", name="Remove").tap()
     phone.get_by_role("dialog").get_by_role("button", name="Remove").tap()
     expect(phone.get_by_role("button", name="Test")).to_have_count(0)

@@ -14,7 +14,7 @@ let skew = 0;
 
 /** The server's time. A phone's own clock may be minutes out. */
 export const now = () => Date.now() + skew;
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export function setClock(serverTime) {
   skew = Date.parse(serverTime) - Date.now();

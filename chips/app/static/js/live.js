@@ -1,11 +1,13 @@
 // Follows the log by long polls, which pass through any proxy. After sleep or lost signal it does
 // not replay what it missed: it starts from the head, and everything on screen reads again.
 
-import { get, setClock } from "./api.js";
+import { get, setClock, sleep } from "./api.js";
 
 const ROUND_SECONDS = 25;
 const GRACE_MS = 8000;
 const LONGEST_PAUSE_MS = 5000;
+// Between rounds, so that a busy log arrives in batches.
+const BREATH_MS = 100;
 const TICK_MS = 1000;
 const ASLEEP_AFTER_MS = 10_000;
 
@@ -64,12 +66,14 @@ async function followFromHead(reader) {
   for (;;) {
     const query = { since, timeout: ROUND_SECONDS, brief: true, limit: 500 };
     const round = await get("/events", query, within(ROUND_SECONDS * 1000 + GRACE_MS));
-    // The log is shorter than it was: the server was restored from a backup.
-    if (round.head_seq < since) return;
+    // The log moved with nothing to show for it: access to a space was lost, perhaps, or a backup
+    // was restored.
+    if (!round.events.length && round.head_seq !== since) return;
     since = round.next_cursor ? round.events.at(-1).seq : round.head_seq;
     if (round.events.some(changesPeople)) await readPeople();
     await reader.readChanges(round.events);
     announce("events", round.events);
+    await sleep(BREATH_MS);
   }
 }
 

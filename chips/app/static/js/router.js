@@ -1,5 +1,7 @@
 // Maps the address's fragment to a screen. A screen's code is loaded when it is first opened.
 
+import { sleep } from "./api.js";
+import { isPressing } from "./card/steady.js";
 import { fill, h } from "./dom.js";
 import { on } from "./live.js";
 import inbox from "./screens/inbox.js";
@@ -42,6 +44,15 @@ class View {
     fill(this.root, content);
   }
 
+  async #keepingFocus(draw) {
+    const focused = document.activeElement;
+    await draw();
+    if (focused.isConnected || document.activeElement !== document.body) return;
+    const isTwin = (each) =>
+      focused.hash ? each.hash === focused.hash : each.isEqualNode(focused);
+    [...this.root.querySelectorAll(focused.tagName)].find(isTwin)?.focus({ preventScroll: true });
+  }
+
   /**
    * Draws now, and again after events for which `matters` holds, one draw at a time.
    * Gives a function that draws again.
@@ -52,9 +63,11 @@ class View {
     const redraw = () => {
       if (queued) return drawing;
       queued = true;
-      const again = () => {
+      const again = async () => {
+        // Replacing a button between a finger's fall and its lift would lose the tap.
+        while (isPressing()) await sleep(REDRAW_GAP_MS);
         queued = false;
-        return this.signal.aborted ? undefined : draw();
+        if (!this.signal.aborted) await this.#keepingFocus(draw);
       };
       drawing = drawing.then(again, again);
       return drawing;

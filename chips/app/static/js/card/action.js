@@ -43,10 +43,15 @@ export const riskName = (risk) => RISKS[risk] ?? words(risk);
 const needsQuotes = (text) =>
   !text.includes("\n") && /^$|^\s|\s$|^["[{]|^(true|false|null|-?\d[\d.e+-]*)$/i.test(text);
 
-const asText = (value) =>
-  typeof value === "string" && !needsQuotes(value) ? value : stringify(value, "  ");
+function asText(value) {
+  if (typeof value === "string" && !needsQuotes(value)) return value;
+  const compact = stringify(value);
+  return compact.length < SHORT_VALUE / 2 ? compact : stringify(value, "  ");
+}
 
 const code = (text) => h("div.code", passage(text));
+const prose = (text) => h("div.prose", passage(text));
+const PREVIEWS = { diff, json: code, table: code };
 
 function fieldList(fields) {
   const field = ([name, value]) => {
@@ -102,8 +107,8 @@ export function drawPreview({ preview, action, harness_name }) {
   const draw = () =>
     h(
       "div",
-      preview.title && h("div.soft", passage(preview.title)),
-      preview.format === "diff" ? diff(body) : code(body),
+      preview.title && h("div.caption", passage(preview.title)),
+      (PREVIEWS[preview.format] ?? prose)(body),
     );
   const title = `Preview written by ${harness_name}`;
   const { input } = action;

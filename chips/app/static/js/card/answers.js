@@ -6,6 +6,7 @@ import { choice, field, formSheet, sheet } from "../forms.js";
 import { session } from "../live.js";
 import { note } from "../widgets.js";
 import { drawRule } from "./rule.js";
+import { guardSheet } from "./steady.js";
 
 const STANDING = {
   run: { scope: "session" },
@@ -46,10 +47,11 @@ export function remember(ask, decide) {
       { value: "always", title: "Always", detail: "Until you stop it in the harness's profile" },
     ]),
   ];
-  formSheet("Approve and remember", content, {
+  const dialog = formSheet("Approve and remember", content, {
     label: "Approve and remember",
     submit: ({ span }) => decide({ decision: "approved", ...STANDING[span] }),
   });
+  guardSheet(dialog);
 }
 
 export async function handOn(ask) {

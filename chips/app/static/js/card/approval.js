@@ -1,6 +1,5 @@
 // The body of an approval's card, and the answers that it offers.
 
-import { post } from "../api.js";
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { isAdmin, session } from "../live.js";
@@ -45,12 +44,8 @@ export function approvalGrounds(ask) {
   ];
 }
 
-/** `answered` is called once the server has taken an answer. */
-export function approvalAnswers(ask, answered) {
-  const decide = async (answer) => {
-    await post(`/approvals/${ask.approval_id}/decision`, answer);
-    await answered();
-  };
+export function approvalAnswers(ask, send) {
+  const decide = (answer) => send("decision", answer);
   const opens = (module, name) => async () => (await import(`./${module}.js`))[name](ask, decide);
   const minor = (label, glyph, key, work) =>
     button(label, work, { look: "quiet", glyph, "aria-keyshortcuts": key });

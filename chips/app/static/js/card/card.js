@@ -1,8 +1,8 @@
 // One ask as a card. Its body is drawn once, from the whole record. An answer changes only
 // its footer, which keeps its height.
 
-import { now } from "../api.js";
-import { idOf, isMine, isQuestion, openAsks, readAsk } from "../asks.js";
+import { now, post } from "../api.js";
+import { idOf, isMine, isQuestion, openAsks, pathOf, readAsk } from "../asks.js";
 import { fill, h } from "../dom.js";
 import { stringify } from "../exact.js";
 import { ago, countdown } from "../format.js";
@@ -26,10 +26,10 @@ export class Card {
   constructor(ask, signal) {
     if (ask.truncated) throw new TypeError("A card needs the whole ask.");
     this.ask = ask;
-    const answered = () => this.#answered();
+    const send = (route, answer) => this.#send(route, answer);
     const { body, answers } = isQuestion(ask)
-      ? questionParts(ask, answered)
-      : { body: approvalBody(ask), answers: () => approvalAnswers(this.ask, answered) };
+      ? questionParts(ask, send)
+      : { body: approvalBody(ask), answers: () => approvalAnswers(this.ask, send) };
     this.#answers = answers;
     const label = `${isQuestion(ask) ? "Question" : "Approval"} from ${ask.harness_name}`;
     this.element = h(
@@ -63,9 +63,16 @@ export class Card {
     );
   }
 
-  async #answered() {
-    this.answeredHere = true;
-    navigator.vibrate?.(10);
+  /** Reads the ask again whatever happens: a refusal usually means that it has moved on. */
+  async #send(route, answer) {
+    try {
+      await post(`${pathOf(idOf(this.ask))}/${route}`, answer);
+      this.answeredHere = true;
+      navigator.vibrate?.(10);
+    } catch (error) {
+      this.#reread();
+      throw error;
+    }
     await this.#reread();
   }
 
@@ -100,6 +107,7 @@ export class Card {
     const hadFocus = this.#footer.contains(document.activeElement);
     const change = () => {
       this.element.classList.toggle("closed", !this.isOpen);
+      for (const part of this.element.querySelectorAll("fieldset")) part.disabled = !this.isOpen;
       if (!isQuestion(this.ask)) fill(this.#grounds, approvalGrounds(this.ask));
       fill(this.#footer, this.isOpen ? this.#answers() : this.#verdict(verdict));
     };

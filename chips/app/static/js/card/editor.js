@@ -2,11 +2,14 @@
 
 import { fill, h } from "../dom.js";
 import { parse, stringify } from "../exact.js";
+import { count } from "../format.js";
 import { formSheet, labelled, VERBATIM } from "../forms.js";
 import { hasHidden, visible } from "../visible.js";
 import { button } from "../widgets.js";
+import { guardSheet } from "./steady.js";
 
 const MOST_FIELDS = 12;
+const MOST_CHARACTERS_AT_ONCE = 100_000;
 
 /** A text box drops carriage returns and hides what is invisible, so such text is edited as JSON. */
 function box(label, value, asJson = typeof value !== "string" || hasHidden(value)) {
@@ -28,8 +31,21 @@ function box(label, value, asJson = typeof value !== "string" || hasHidden(value
   return { element: labelled(asJson ? `${label} (JSON)` : label, area), read };
 }
 
+/** A text box takes seconds to lay out megabytes, so a huge value gets one only on request. */
+function boxOnRequest(label, value) {
+  const { length } = stringify(value);
+  if (length < MOST_CHARACTERS_AT_ONCE) return box(label, value);
+  let opened;
+  const open = () => {
+    opened = box(label, value);
+    element.replaceWith(opened.element);
+  };
+  const element = button(`Edit ${label} too (${count(length, "character")})`, open);
+  return { element, read: () => (opened ? opened.read() : value) };
+}
+
 function byField(input) {
-  const boxes = [...input].map(([name, value]) => [name, box(name, value)]);
+  const boxes = [...input].map(([name, value]) => [name, boxOnRequest(name, value)]);
   return {
     element: boxes.map(([, each]) => each.element),
     read: () => new Map(boxes.map(([name, each]) => [name, each.read()])),
@@ -54,5 +70,6 @@ export function edit({ action: { input } }, decide) {
     return decide({ decision: "edited", updated_input: edited });
   };
   const dialog = formSheet("Edit and approve", boxes, { label: "Approve this version", submit });
-  dialog.querySelector("textarea").focus();
+  guardSheet(dialog);
+  dialog.querySelector("textarea")?.focus();
 }

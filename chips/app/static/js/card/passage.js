@@ -45,7 +45,7 @@ export function passage(text, draw = (piece) => h("div.text", piece)) {
   if (middle.length < 200 && middle.split("\n").length < 6) return h("div", draw(text));
   const element = h("div");
   const reveal = () => steadily(() => element.replaceChildren(...chunks(text, draw)));
-  const label = `${count(middle.length, "character")} hidden here. Show all`;
+  const label = `Show ${count(middle.length, "hidden character")}`;
   const gap = h("button.gap", { type: "button", onclick: reveal }, label);
   element.append(draw(text.slice(0, head)), gap, draw(text.slice(tail)));
   return element;

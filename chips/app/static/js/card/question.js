@@ -1,6 +1,5 @@
 // The body of a question's card.
 
-import { post } from "../api.js";
 import { h } from "../dom.js";
 import { button } from "../widgets.js";
 import { passage } from "./passage.js";
@@ -38,7 +37,6 @@ function drawQuestion(ask, question, index) {
     });
   const element = h(
     "fieldset.question",
-    { disabled: ask.state !== "pending" },
     h("legend", passage(question.prompt)),
     options.length > 0 && h("div.options", options.map(option)),
     ask.state === "pending" && freeText,
@@ -51,17 +49,16 @@ function drawQuestion(ask, question, index) {
   return { element, read };
 }
 
-export function questionParts(ask, answered) {
+export function questionParts(ask, send) {
   const questions = ask.questions.map((question, index) => drawQuestion(ask, question, index));
-  const send = async () => {
+  const submit = () => {
     const answers = questions.map((question) => question.read());
     if (answers.some((answer) => !answer.values.length && !answer.free_text)) {
       throw new Error(
         answers.length > 1 ? "Answer every question first." : "Give an answer first.",
       );
     }
-    await post(`/questions/${ask.ask_id}/answer`, { answers });
-    await answered();
+    return send("answer", { answers });
   };
   const hasDefault = ask.questions.some((each) => typeof each.default_value === "string");
   const applies = ask.state === "pending" && (hasDefault || ask.on_no_answer !== "use_default");
@@ -69,7 +66,7 @@ export function questionParts(ask, answered) {
   return {
     body: [questions.map((each) => each.element), unanswered && h("p.caption", unanswered)],
     answers: () =>
-      h("div.answers", button("Send answer", send, { look: "primary", glyph: "send" })),
+      h("div.answers", button("Send answer", submit, { look: "primary", glyph: "send" })),
   };
 }
 

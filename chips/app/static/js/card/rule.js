@@ -14,7 +14,7 @@ const joined = (items, word) => items.flatMap((item, index) => (index ? [word, i
 
 const CONDITIONS = {
   starts_with: (prefixes) => ["starting with ", joined(prefixes.map(quoted), " or ")],
-  command: (command) => ["exactly ", quoted(command)],
+  command: (command) => ["that are exactly ", quoted(command)],
   input: (input) => ["with exactly the input ", quoted(stringify(input))],
   risk: (risks) => `with the risk: ${risks.map(riskName).join(", ").toLowerCase()}`,
   external: (flag) => `that ${flag ? "leave" : "stay on"} this machine`,

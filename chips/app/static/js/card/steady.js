@@ -3,6 +3,8 @@
 
 const SETTLE_MS = 600;
 
+const ANSWERS = "footer button, form > button";
+
 const readyAt = new WeakMap();
 let pressedAt = 0;
 let pressing = false;
@@ -25,7 +27,7 @@ export const isPressing = () => pressing;
 function unsettle(card) {
   const until = performance.now() + SETTLE_MS;
   const mark = (disabled) => {
-    for (const button of card.querySelectorAll("footer button")) button.ariaDisabled = disabled;
+    for (const button of card.querySelectorAll(ANSWERS)) button.ariaDisabled = disabled;
   };
   readyAt.set(card, until);
   mark("true");
@@ -41,12 +43,18 @@ for (const type of ["visibilitychange", "close"]) {
 export function guard(card) {
   const check = (event) => {
     const byPointer = event.detail > 0;
-    if (byPointer && event.target.closest("footer button") && pressedAt < readyAt.get(card)) {
+    if (byPointer && event.target.closest(ANSWERS) && pressedAt < readyAt.get(card)) {
       event.preventDefault();
       event.stopPropagation();
     }
   };
   card.addEventListener("click", check, true);
+}
+
+/** For a sheet that approves, whose button may rise just where the finger that opened it is. */
+export function guardSheet(dialog) {
+  guard(dialog);
+  unsettle(dialog);
 }
 
 /** Makes a change to the page, and unsettles each card whose answers it moves or reveals. */

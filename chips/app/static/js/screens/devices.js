@@ -14,6 +14,9 @@ const KINDS = [
   { value: "webhook", title: "Webhook" },
 ];
 
+const ownerOf = ({ participant_id }) =>
+  participant_id !== session.me.participant_id && nameOf(participant_id);
+
 function delivery({ last_delivery: last }) {
   if (!last) return "Nothing sent yet";
   if (last.ok) return `Last sent ${ago(last.at)}`;
@@ -30,13 +33,19 @@ function addRoute(redraw) {
       placeholder: "https://",
       hint: "An ntfy topic's address, or a Slack-compatible incoming webhook.",
     }),
+    field("Name, if you like", "label"),
     field("Access token, if the topic needs one", "token", { ...VERBATIM, type: "password" }),
     note("These carry a link to the card, and nothing that could decide it."),
   ];
   formSheet("Add a route", content, {
     label: "Add",
-    submit: async ({ kind, url, token }) => {
-      await post("/push/routes", { kind, url: url.trim(), token: token.trim() || undefined });
+    submit: async ({ kind, url, label, token }) => {
+      await post("/push/routes", {
+        kind,
+        url: url.trim(),
+        label: label.trim() || undefined,
+        token: token.trim() || undefined,
+      });
       await redraw();
     },
   });
@@ -62,7 +71,7 @@ function thisDevice(route, andRedraw) {
     row({
       lead: tile("bell", isOn ? "good" : "plain"),
       title: isOn ? "On for this device" : "Off for this device",
-      detail: "Asks that need you, and failed runs",
+      detail: h("span.line", "Asks that need you, and failed runs"),
       trail: isOn
         ? button("Turn off", andRedraw(turnOff), { look: "small" })
         : button("Turn on", andRedraw(turnOn), { look: "small primary" }),
@@ -82,11 +91,8 @@ function draw(view, devices, routes, redraw) {
   const deviceRow = ({ id, name, participant_id, created_at }) => {
     const route = routeOf(id);
     const isThis = id === session.me.device_id;
-    const whose =
-      participant_id === session.me.participant_id
-        ? isThis && "This device"
-        : nameOf(participant_id);
-    const warning = `${isThis ? "This device" : "It"} will need a new code to answer again.`;
+    const whose = isThis ? "This device" : ownerOf({ participant_id });
+    const warning = `${isThis ? "This device" : "It"} will need a new code to answer again, and the routes added from it will stop.`;
     const revoke = () =>
       confirmSheet(`Unpair ${name}?`, warning, "Unpair", () => remove(`/devices/${id}`));
     return row({
@@ -109,7 +115,7 @@ function draw(view, devices, routes, redraw) {
     return row({
       lead: tile(route.kind === "ntfy" ? "bell" : "message", "plain"),
       title: route.label,
-      detail: h("span.line", delivery(route)),
+      detail: [h("span.line", ownerOf(route)), h("span.line", delivery(route))],
       trail: h(
         "span.controls",
         tester(route),

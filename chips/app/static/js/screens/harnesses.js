@@ -46,7 +46,7 @@ function harnessRow({ harness_id, name, policy, month_usd, open_asks }) {
     lead: avatar(name),
     title: name,
     detail: dotted(level, open_asks > 0 && `${open_asks} waiting`),
-    trail: month_usd > 0 && [h("strong", dollars(month_usd)), "this month"],
+    corner: `${dollars(month_usd)} this month`,
   });
 }
 
@@ -54,7 +54,9 @@ export default (view) =>
   view.keep(
     ({ type }) => /^(harness|policy|approval)\.|^usage$/.test(type),
     async () => {
-      const harnesses = (await get("/harnesses")).harnesses.filter((each) => !each.removed);
+      const harnesses = (await get("/harnesses")).harnesses
+        .filter((each) => !each.removed)
+        .sort((a, b) => a.name.localeCompare(b.name));
       const action =
         session.me.role !== "guest" && button("Connect", connect, { glyph: "plus", look: "small" });
       const text = "A harness is the program that runs an agent: Claude Code, Codex, or your own.";

@@ -35,13 +35,11 @@ export async function listing(view, { title, placeholder, filters, drawRow, matt
       return redraw();
     };
     const none = q ? ["search", "No match", `Nothing here mentions “${q}”.`] : nothing;
-    const focused = results.contains(document.activeElement) && document.activeElement.hash;
     fill(
       results,
       records.length ? list(records.map(drawRow)) : empty(...none),
       cursor && h("div.more", button("Show older", older, { look: "wide" })),
     );
-    if (focused) results.querySelector(`[href="${focused}"]`)?.focus({ preventScroll: true });
   }
 
   function narrow(change, pause) {

@@ -117,7 +117,7 @@ function askForCode(problem) {
       "Pair this device",
       ["Get a code from ", h("code", "chips pair"), ", or from Devices on one that is paired."],
       pairing,
-      note("Its key is made here and can never be copied out."),
+      note("Its key never leaves this device."),
     );
   });
 }

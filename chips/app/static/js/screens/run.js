@@ -39,7 +39,7 @@ function controls({ run_id, state }, redraw) {
   );
 }
 
-function summary(run, redraw) {
+function summary(run) {
   const { title, tone, glyph } = STATES[run.state];
   const goal = run.goal || "Untitled run";
   const isLong = goal.length > LONGEST_TITLE;
@@ -51,7 +51,6 @@ function summary(run, redraw) {
   ];
   const tokens = Number(run.input_tokens) + Number(run.output_tokens);
   const ended = run.ended_at ? Date.parse(run.ended_at) : now();
-  const asks = run.open_asks.map((id) => openAsks.get(id)).filter(Boolean);
   return [
     heading(isLong ? `${[...goal].slice(0, LONGEST_TITLE).join("")}…` : goal, {
       back: { href: "#/runs", title: "Runs" },
@@ -64,7 +63,12 @@ function summary(run, redraw) {
       ["Tokens", compact(tokens)],
       ["Time", span(ended - Date.parse(run.started_at))],
     ]),
-    mayControl(run) && controls(run, redraw),
+  ];
+}
+
+function outlook(run) {
+  const asks = run.open_asks.map((id) => openAsks.get(id)).filter(Boolean);
+  return [
     asks.length > 0 && section("Open asks", list(asks.map(askRow))),
     run.plan?.length > 0 &&
       section(
@@ -78,9 +82,9 @@ function summary(run, redraw) {
 }
 
 export default async function showRun(view, id) {
-  const top = h("div");
+  const [top, buttons, ahead] = [h("div"), h("div"), h("div")];
   const timeline = new Timeline({ run_id: id });
-  let run;
+  let run, offered;
   let mode = "steer";
   const modes = choice("Send as", "mode", MODES, {
     look: "segments",
@@ -93,10 +97,12 @@ export default async function showRun(view, id) {
     (event) => event.run_id === run?.run_id,
     async () => {
       [run] = await Promise.all([get(`/runs/${id}`), timeline.read()]);
-      fill(
-        top,
-        summary(run, () => redraw()),
-      );
+      fill(top, summary(run));
+      fill(ahead, outlook(run));
+      // A busy run draws many times a second, and Stop must stay under the finger throughout.
+      const offer = mayControl(run) && (run.state === "paused" ? "resume" : "pause");
+      if (offer !== offered) fill(buttons, offer && controls(run, () => redraw()));
+      offered = offer;
       modes.hidden = !mayControl(run);
     },
   );
@@ -111,6 +117,8 @@ export default async function showRun(view, id) {
   const placeholder = isOpen(run) ? `Write to ${run.harness_name}` : "Write in its space";
   view.show(
     top,
+    buttons,
+    ahead,
     section("Timeline", timeline.element, button("Latest", showLatest, { look: "quiet" })),
     composer({ placeholder, eventFor, sent, above: modes }),
   );

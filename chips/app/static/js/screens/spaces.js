@@ -39,6 +39,7 @@ export default (view) =>
   view.keep(changesSpaces, async () => {
     const { spaces } = await get("/spaces");
     const inUse = spaces.filter((space) => space.kind !== "direct" || othersIn(space).length);
+    inUse.sort((a, b) => titleOf(a).localeCompare(titleOf(b)));
     const action =
       session.me.role !== "guest" && button("New", openSpace, { glyph: "plus", look: "small" });
     const text = "Each project that an agent works in gets a space, with its runs and messages.";
