@@ -37,7 +37,6 @@ def find_binaries(major: int | None, user: int | None, progress: Callable[[str],
 
 def _installed() -> Iterator[Path]:
     """Of two with one version, the later is preferred."""
-    yield from (marker.parent / "bin" for marker in _downloads().glob("*/complete"))
     for pattern in PLACES:
         yield from Path("/").glob(pattern)
     if on_path := shutil.which("initdb"):
@@ -66,6 +65,8 @@ def _downloads() -> Path:
 
 def _download(major: int, progress: Callable[[str], None]) -> Path:
     prefix = _downloads() / str(major)
+    if (prefix / "complete").exists():
+        return prefix / "bin"
     progress(f"Downloading PostgreSQL {major} from conda-forge into {prefix}, once.")
     # In its own process, which keeps asyncio, rattler's threads and the umask out of the server.
     download = subprocess.run(
