@@ -146,9 +146,12 @@ async def _make_pool(url: str) -> Any:
         """Pooled queries leave nothing behind, so asyncpg's reset would be a wasted round trip."""
 
     settings = _SETTINGS | {"plan_cache_mode": "force_custom_plan", "statement_timeout": "10s"}
-    return await asyncpg.create_pool(
-        url, min_size=1, max_size=POOL_SIZE, reset=leave_as_is, server_settings=settings
+    # With a minimum size, asyncpg would log a traceback for each try while the database is away.
+    pool = await asyncpg.create_pool(
+        url, min_size=0, max_size=POOL_SIZE, reset=leave_as_is, server_settings=settings
     )
+    await pool.execute("SELECT")
+    return pool
 
 
 @asynccontextmanager
