@@ -58,8 +58,8 @@ def _account_name() -> str:
     "--push-host",
     envvar="CHIPS_PUSH_HOST",
     multiple=True,
-    metavar="HOST",
-    help="Also send pushes to this host, such as your own ntfy. May be repeated.",
+    metavar="HOST[:PORT]",
+    help="Also send pushes here, such as to your own ntfy. A bare HOST means ports 80 and 443.",
 )
 @click.option(
     "--owner", envvar="CHIPS_OWNER", metavar="NAME", help="The owner's name in a new workspace."
