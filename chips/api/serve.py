@@ -8,7 +8,7 @@ from hypercorn.config import Config
 from hypercorn.trio import serve as run_hypercorn
 
 from chips.api.app import create_app
-from chips.api.endings import CleanEndings
+from chips.api.exchange import Exchanges
 from chips.api.node import Node
 
 # Longer than a client's round of 25 s, so that a connection is not closed as it is reused.
@@ -38,4 +38,4 @@ async def serve(
         await stop.wait()
         node.fanout.close()
 
-    await run_hypercorn(CleanEndings(create_app(node)), config, shutdown_trigger=stopped)
+    await run_hypercorn(Exchanges(create_app(node)), config, shutdown_trigger=stopped)
