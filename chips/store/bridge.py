@@ -1,4 +1,4 @@
-"""asyncpg under Trio. No other module knows that an asyncio loop is involved.
+"""asyncpg under Trio. No caller needs to know that an asyncio loop is involved.
 
 Every call has a deadline, and any sign that the database is away becomes `Unavailable`.
 """
@@ -6,16 +6,15 @@ Every call has a deadline, and any sign that the database is away becomes `Unava
 import asyncio
 import math
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 import asyncpg
 import trio
-import trio_asyncio
 
-from chips.core.groups import lone_error
 from chips.core.refusals import Unavailable
+from chips.store.guest_loop import GuestLoop, open_guest_loop
 
 T = TypeVar("T")
 Row = asyncpg.Record
@@ -47,15 +46,21 @@ class BadDatabase(Exception):
     """This database cannot be used. The message is one line for the operator."""
 
 
-async def _cross(work: Callable[[], Awaitable[T]], patience: float) -> T:
-    """Run asyncio code from Trio."""
+async def _cross(guest: GuestLoop, work: Coroutine[Any, Any, T], patience: float) -> T:
     try:
         with trio.move_on_after(patience):
-            result: T = await trio_asyncio.aio_as_trio(work)()
-            return result
+            return await guest.run(work)
     except _AWAY as error:
         raise Unavailable("The database is not reachable. Send the same request again.") from error
     raise Unavailable("The database did not answer in time. Send the same request again.")
+
+
+async def _connect(url: str, **options: Any) -> Raw:
+    """A server that turns a connection down, for whatever reason, is as good as away."""
+    try:
+        return await asyncpg.connect(url, **options)
+    except asyncpg.PostgresError as error:
+        raise ConnectionError(str(error)) from error
 
 
 async def _use(raw: Raw, work: Callable[[Raw], Awaitable[T]]) -> T:
@@ -74,13 +79,14 @@ async def _use(raw: Raw, work: Callable[[Raw], Awaitable[T]]) -> T:
 class Connection:
     """One session. Once it has raised `Unavailable` it is of no more use."""
 
-    def __init__(self, raw: Raw, patience: float) -> None:
+    def __init__(self, guest: GuestLoop, raw: Raw, patience: float) -> None:
+        self._guest = guest
         self._raw = raw
         self._patience = patience
 
     async def call(self, work: Callable[[Raw], Awaitable[T]]) -> T:
         """Do anything else that asyncpg offers: `call(lambda raw: raw.copy_from_table(…))`."""
-        return await _cross(lambda: _use(self._raw, work), self._patience)
+        return await _cross(self._guest, _use(self._raw, work), self._patience)
 
     async def fetch(self, sql: str, *args: Any) -> list[Row]:
         rows: list[Row] = await self.call(lambda raw: raw.fetch(sql, *args))
@@ -100,12 +106,14 @@ class Connection:
     def close(self) -> None:
         """Hang up, which rolls back an open transaction."""
         self._raw.terminate()
+        self._guest.turn()
 
 
 class Database:
     """A pool for short queries, and sessions of their own for whoever needs one."""
 
-    def __init__(self, url: str, pool: Any) -> None:
+    def __init__(self, guest: GuestLoop, url: str, pool: Any) -> None:
+        self._guest = guest
         self._url = url
         self._pool = pool
         # Signs this process's notifications, so that it can ignore its own.
@@ -116,7 +124,7 @@ class Database:
             async with self._pool.acquire() as raw:
                 return await _use(raw, work)
 
-        return await _cross(borrow, PATIENCE)
+        return await _cross(self._guest, borrow(), PATIENCE)
 
     async def fetch(self, sql: str, *args: Any) -> list[Row]:
         rows: list[Row] = await self._pooled(lambda raw: raw.fetch(sql, *args))
@@ -127,10 +135,8 @@ class Database:
 
     async def connect(self, settings: dict[str, str], patience: float = PATIENCE) -> Connection:
         """`patience` is the deadline for each call on the connection, in seconds."""
-        raw = await _cross(
-            lambda: asyncpg.connect(self._url, server_settings=_SETTINGS | settings), PATIENCE
-        )
-        return Connection(raw, patience)
+        connecting = _connect(self._url, server_settings=_SETTINGS | settings)
+        return Connection(self._guest, await _cross(self._guest, connecting, PATIENCE), patience)
 
     @asynccontextmanager
     async def connection(self, patience: float = math.inf) -> AsyncIterator[Connection]:
@@ -148,7 +154,12 @@ async def _make_pool(url: str) -> Any:
     settings = _SETTINGS | {"plan_cache_mode": "force_custom_plan", "statement_timeout": "10s"}
     # With a minimum size, asyncpg would log a traceback for each try while the database is away.
     pool = await asyncpg.create_pool(
-        url, min_size=0, max_size=POOL_SIZE, reset=leave_as_is, server_settings=settings
+        url,
+        connect=_connect,
+        min_size=0,
+        max_size=POOL_SIZE,
+        reset=leave_as_is,
+        server_settings=settings,
     )
     await pool.execute("SELECT")
     return pool
@@ -156,20 +167,14 @@ async def _make_pool(url: str) -> Any:
 
 @asynccontextmanager
 async def open_database(url: str) -> AsyncIterator[Database]:
-    with lone_error():
-        async with trio_asyncio.open_loop():
-            try:
-                pool = await _cross(lambda: _make_pool(url), 2 * PATIENCE)
-            except (
-                Unavailable,
-                ValueError,
-                asyncpg.PostgresError,
-                asyncpg.InterfaceError,
-            ) as error:
-                cause = error.__cause__ if isinstance(error, Unavailable) else error
-                reason = " ".join(str(cause or "it did not answer").split())
-                raise BadDatabase(f"Cannot use the database: {reason}") from error
-            try:
-                yield Database(url, pool)
-            finally:
-                pool.terminate()
+    async with open_guest_loop() as guest:
+        try:
+            pool = await _cross(guest, _make_pool(url), 2 * PATIENCE)
+        except (Unavailable, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+            cause = error.__cause__ if isinstance(error, Unavailable) else error
+            reason = " ".join(str(cause or "it did not answer").split())
+            raise BadDatabase(f"Cannot use the database: {reason}") from error
+        try:
+            yield Database(guest, url, pool)
+        finally:
+            pool.terminate()
