@@ -1,5 +1,6 @@
 """The server's processes. The first founds the workspace, serves, and keeps the others alive."""
 
+import gc
 import json
 import logging
 import os
@@ -94,6 +95,10 @@ async def _settle_in(node: Node, server: LocalServer, owner: str) -> bool:
 async def _serve(
     node: Node, launch: Launch, sockets: list[socket.socket], stop: trio.Event
 ) -> None:
+    # What start-up made stays for good, and a request's objects mostly die without the collector.
+    # By default it would walk every parked wait again and again.
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 50)
     # Hypercorn takes the sockets over, and a replacement worker still needs them.
     await serve(node, [each.dup() for each in sockets], stop, launch.certfile, launch.keyfile)
 
@@ -175,7 +180,7 @@ def _work(descriptors: list[str]) -> None:
     async def main() -> None:
         async with _node_until_signal(launch) as (node, stop):
             logger.info("Worker ready.")
-            await serve(node, sockets, stop, launch.certfile, launch.keyfile)
+            await _serve(node, launch, sockets, stop)
 
     threading.Thread(target=follow_the_first_process, daemon=True).start()
     _start_logging(launch.log_level)
