@@ -82,6 +82,11 @@ def live_harness(state: State, harness_id: str) -> Harness:
     return harness
 
 
+def governs(state: State, actor: Actor, harness: Harness) -> bool:
+    """Whether the actor may read all about a harness: itself, its owner and admins."""
+    return actor.id in (harness.harness_id, harness.owner_id) or is_admin(state, actor)
+
+
 def governed_harness(state: State, actor: Actor, harness_id: str, to: str) -> Harness:
     harness = live_harness(state, harness_id)
     if actor.id != harness.owner_id and not is_admin(state, actor):

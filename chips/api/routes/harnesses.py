@@ -1,5 +1,6 @@
 """Harnesses, their tokens and their policy."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -7,9 +8,20 @@ import trio
 from attrs import asdict, evolve, frozen
 
 from chips.api.call import Call
-from chips.api.shapes import CREATED, Done, Keyed, Listing, Receipt, done, receipt, whole_list
+from chips.api.routes.runs import OPEN
+from chips.api.shapes import (
+    CREATED,
+    MAX_PAGE,
+    Done,
+    Keyed,
+    Listing,
+    Receipt,
+    done,
+    receipt,
+    whole_list,
+)
 from chips.api.table import Reply, reply, route
-from chips.core.access import governed_harness, is_admin, is_member, require_member
+from chips.core.access import governed_harness, governs, is_member, require_member
 from chips.core.actions import Action, Level, Risk
 from chips.core.draft import Draft
 from chips.core.events.catalog import EITHER, PERSON
@@ -18,11 +30,12 @@ from chips.core.fields import HarnessId, Name, Path, SpaceId
 from chips.core.ids import new_token
 from chips.core.log import Actor
 from chips.core.policy import Situation, Verdict, judge, read_action
-from chips.core.records import Harness, Tally, Token
+from chips.core.records import Harness, Run, Tally, Token
 from chips.core.refusals import NotFound
 from chips.core.rules import harnesses
 from chips.core.rules.judging import situation
 from chips.core.schema import to_json
+from chips.core.wire import loads
 
 
 @frozen(kw_only=True)
@@ -79,18 +92,33 @@ async def neighbours(call: Call) -> set[str]:
     return {call.actor.id}.union(*(space.members for space in spaces))
 
 
-def _governs(draft: Draft, reader: Actor, harness: Harness) -> bool:
-    return reader.id in (harness.harness_id, harness.owner_id) or is_admin(draft, reader)
+async def open_work(call: Call, harness_ids: Sequence[str]) -> harnesses.OpenWork:
+    lists, run_ids = call.node.lists, list[str]()
+    for harness_id in harness_ids:
+        page = await lists.work(
+            Run,
+            await lists.space_ids(harness_id),
+            limit=MAX_PAGE,
+            before=None,
+            states=OPEN,
+            run_id=None,
+            harness_id=harness_id,
+            for_people=None,
+            text=None,
+        )
+        run_ids += (loads(body)["run_id"] for body in page.bodies)
+    return harnesses.OpenWork(await lists.open_asks(harness_ids), run_ids)
 
 
 def _profile(draft: Draft, reader: Actor, harness: Harness) -> Profile:
     tally = draft.get(Tally, harness.harness_id)
-    governs = _governs(draft, reader, harness)
+    sees_all = governs(draft, reader, harness)
 
     def shown(space_id: str) -> bool:
-        return governs or is_member(draft, reader, space_id)
+        return sees_all or is_member(draft, reader, space_id)
 
     fields: dict[str, Any] = asdict(harness, recurse=False) | {
+        "tokens": harness.tokens if sees_all else (),
         "spaces": {space: policy for space, policy in harness.spaces.items() if shown(space)},
         "standing": tuple(
             answer
@@ -112,7 +140,7 @@ async def _profiles(call: Call, ids: list[str]) -> tuple[list[Profile], int]:
             for harness in [draft.find(Harness, harness_id) for harness_id in ids]
             if harness
             and not harness.removed
-            and (harness.harness_id in near or _governs(draft, call.actor, harness))
+            and (harness.harness_id in near or governs(draft, call.actor, harness))
         ]
         return profiles, draft.head.seq
 
@@ -157,9 +185,9 @@ async def register(call: Call, body: Registration) -> Reply:
 
 @route("DELETE", "/v1/harnesses/<harness_id>", EITHER, Done)
 async def retire(call: Call, harness_id: str) -> Reply:
-    """Retire a harness: revoke its tokens and deny its open asks. It may retire itself."""
-    open_asks = await call.node.lists.open_asks([harness_id])
-    await call.do(lambda draft: harnesses.retire(draft, call.actor, harness_id, open_asks))
+    """Retire a harness, with its tokens, open asks and open runs. It may retire itself."""
+    work = await open_work(call, [harness_id])
+    await call.do(lambda draft: harnesses.retire(draft, call.actor, harness_id, work))
     return done()
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 from attrs import frozen
 
 from chips.api.call import Call
-from chips.api.routes.harnesses import neighbours
+from chips.api.routes.harnesses import neighbours, open_work
 from chips.api.shapes import (
     CREATED,
     CodeReceipt,
@@ -172,6 +172,6 @@ async def remove_person(call: Call, person_id: str) -> Reply:
     """Remove a person, with their devices and harnesses."""
     person = await call.do(lambda draft: draft.find(Person, person_id))
     space_ids = await call.node.lists.space_ids(person_id)
-    open_asks = await call.node.lists.open_asks(person.harnesses if person else ())
-    await call.do(lambda draft: people.remove(draft, call.actor, person_id, space_ids, open_asks))
+    work = await open_work(call, person.harnesses if person else ())
+    await call.do(lambda draft: people.remove(draft, call.actor, person_id, space_ids, work))
     return done()

@@ -13,6 +13,8 @@ from chips.core.events.catalog import EITHER
 from chips.core.records import Run, RunState
 from chips.core.schema import to_json
 
+OPEN = ("running", "waiting", "paused")
+
 
 @frozen(kw_only=True)
 class RunQuery(WorkQuery):
@@ -35,9 +37,7 @@ async def get_run(call: Call, run_id: str) -> Reply:
 @route("GET", "/v1/runs", EITHER, Runs, query=RunQuery)
 async def list_runs(call: Call, query: RunQuery) -> Reply:
     """Runs, newest first. One over 8 KB is abridged and has `truncated: true`."""
-    states: list[str] | None = [query.state] if query.state else None
-    if query.state == "open":
-        states = ["running", "waiting", "paused"]
+    states = OPEN if query.state == "open" else [query.state] if query.state else None
     scope = await scope_of(call, query.space_id)
     page = await call.node.lists.work(
         Run,

@@ -5,13 +5,13 @@ from attrs import frozen
 from chips.api.call import Call
 from chips.api.shapes import CREATED, Listing, whole_list
 from chips.api.table import Reply, reply, route
-from chips.core.access import is_admin, is_member, live_harness, readable
+from chips.core.access import governs, is_admin, is_member, live_harness, readable
 from chips.core.draft import Draft
 from chips.core.events.catalog import EITHER, HARNESS
 from chips.core.fields import Path
 from chips.core.records import Run, Space
 from chips.core.refusals import Forbidden, NotFound
-from chips.core.rules.spaces import find_or_open
+from chips.core.rules.spaces import as_named_by, find_or_open
 from chips.core.schema import to_json
 
 
@@ -66,10 +66,16 @@ async def list_spaces(call: Call) -> Reply:
 
 @route("GET", "/v1/harnesses/<harness_id>/spaces", EITHER, Spaces)
 async def list_harness_spaces(call: Call, harness_id: str) -> Reply:
-    """The spaces that the caller shares with a harness."""
-    require_own_id(call, harness_id)
-    _, head_seq = await call.do(lambda draft: (live_harness(draft, harness_id), draft.head.seq))
-    return whole_list("spaces", await call.node.lists.spaces(call.actor.id, harness_id), head_seq)
+    """The spaces that the caller shares with a harness, with their keys as it sent them."""
+
+    def look(draft: Draft) -> tuple[bool, int]:
+        return governs(draft, call.actor, live_harness(draft, harness_id)), draft.head.seq
+
+    sees_all, head_seq = await call.do(look)
+    shared = await call.node.lists.spaces(call.actor.id, harness_id)
+    if not (shared or sees_all):
+        raise NotFound(f"There is no harness {harness_id} in your spaces.")
+    return whole_list("spaces", [as_named_by(harness_id, space) for space in shared], head_seq)
 
 
 @route("POST", "/v1/harnesses/<harness_id>/spaces", HARNESS, Space, statuses=CREATED, body=Door)
@@ -78,4 +84,4 @@ async def open_space(call: Call, harness_id: str, body: Door) -> Reply:
     require_own_id(call, harness_id)
     title = body.title or body.key
     space, was_there = await call.do(lambda draft: find_or_open(draft, call.actor, body.key, title))
-    return reply(to_json(space), 200 if was_there else 201)
+    return reply(to_json(as_named_by(harness_id, space)), 200 if was_there else 201)

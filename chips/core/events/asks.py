@@ -110,7 +110,7 @@ class ApprovalRouted(ApprovalEvent):
 
 @frozen(kw_only=True)
 class ApprovalJudged(ApprovalEvent):
-    """Policy judged an open approval again when its run resumed, and still wants a person."""
+    """Policy judged an open approval again: its run resumed, or its fallback no longer holds."""
 
     type = "approval.judged"
     judgement: Judgement

@@ -47,6 +47,7 @@ def _require_true_repeat(event: Event, first: Event) -> None:
         isinstance(first, asks.ApprovalRequest)
         and first.run_id == event.run_id
         and event.space_id in (None, first.space_id)
+        and first.cwd == event.cwd
         and _same_json(to_json(first.action), to_json(event.action))
     ):
         raise Conflict("This idempotency key was used for another action or run. Use a new key.")

@@ -18,11 +18,13 @@ from chips.core.events.asks import (
 )
 from chips.core.log import SYSTEM, Actor, Entry
 from chips.core.policy import Verdict, judge, read_action
+from chips.core.policy.reading import MAX_QUOTED_IN_RULE
 from chips.core.records import ENDED, Approval, Run
 from chips.core.refusals import Forbidden, InvalidEvent
 from chips.core.rules import asking
 from chips.core.rules.judging import situation
 from chips.core.rules.table import Study, admits
+from chips.core.wire import dumps
 
 
 @admits(ApprovalRequest)
@@ -107,29 +109,44 @@ def judge_again(draft: Draft, approval: Approval) -> None:
     if verdict.decision != "ask":
         _obey(draft, approval, verdict)
     elif verdict.reason != approval.why:
-        approvers = approval.approvers
-        if verdict.approvers:
-            approvers = asking.approvers_for(
-                draft, approval.harness_id, approval.space_id, verdict.approvers
-            )
-        judgement = Judgement(
-            why=verdict.reason,
-            for_people=True,
-            risk=verdict.risk,
-            parts=verdict.parts,
-            rules=approval.rules,  # A person may be looking at these, so they never change.
-            approvers=approvers,
-            approvers_named=approval.approvers_named or bool(verdict.approvers),
-            guarded=verdict.guarded,
-            fallback=approval.fallback if verdict.may_fall_back else "deny",
-        )
-        judged = ApprovalJudged(
-            run_id=approval.run_id,
-            space_id=approval.space_id,
-            approval_id=approval.approval_id,
-            judgement=judgement,
-        )
-        draft.append(SYSTEM, judged)
+        _log_judgement(draft, approval, verdict)
+
+
+def expire(draft: Draft, approval: Approval) -> None:
+    """A pause, a rule or a budget that came after the ask takes its fallback away."""
+    if approval.fallback == "allow":
+        verdict = _verdict_now(draft, approval, approval.action)
+        if verdict.decision != "allow" and not verdict.may_fall_back:
+            _log_judgement(draft, approval, verdict)
+    settle(draft, approval, "expired", "expiry", "Nobody answered in time.")
+
+
+def _reserved_for(draft: Draft, approval: Approval, verdict: Verdict) -> tuple[str, ...] | None:
+    """The people whom a rule names to answer, if one does."""
+    if not verdict.approvers:
+        return None
+    return asking.approvers_for(draft, approval.harness_id, approval.space_id, verdict.approvers)
+
+
+def _log_judgement(draft: Draft, approval: Approval, verdict: Verdict) -> None:
+    judgement = Judgement(
+        why=verdict.reason,
+        for_people=True,
+        risk=verdict.risk,
+        parts=verdict.parts,
+        rules=approval.rules,  # A person may be looking at these, so they never change.
+        approvers=_reserved_for(draft, approval, verdict) or approval.approvers,
+        approvers_named=approval.approvers_named or bool(verdict.approvers),
+        guarded=verdict.guarded,
+        fallback=approval.fallback if verdict.may_fall_back else "deny",
+    )
+    judged = ApprovalJudged(
+        run_id=approval.run_id,
+        space_id=approval.space_id,
+        approval_id=approval.approval_id,
+        judgement=judgement,
+    )
+    draft.append(SYSTEM, judged)
 
 
 @admits(ApprovalResolved)
@@ -149,7 +166,7 @@ def _resolve(draft: Draft, sender: Actor, event: ApprovalResolved, _: Study) -> 
     if (event.decision == "edited") != (event.updated_input is not None):
         raise InvalidEvent.at("updated_input", "goes with the decision edited, and only then")
     if event.decision == "edited":
-        _require_sound_edit(draft, approval, event)
+        _require_sound_edit(draft, sender, approval, event)
     rules = _rules_left(draft, approval, event) if stands else ()
     return draft.append(sender, evolve(event, **signature, rules=rules or None))
 
@@ -162,12 +179,23 @@ def _require_harness_may(approval: Approval, event: ApprovalResolved, stands: bo
         raise Forbidden("Only a person may say yes to this ask. A harness may only withdraw it.")
 
 
-def _require_sound_edit(draft: Draft, approval: Approval, event: ApprovalResolved) -> None:
+def _require_sound_edit(
+    draft: Draft, sender: Actor, approval: Approval, event: ApprovalResolved
+) -> None:
+    """An edit is a yes to another action, so it must be one that the sender could say yes to."""
     if not approval.editable:
         raise InvalidEvent("This ask cannot be edited. Approve it or deny it.")
     verdict = _verdict_now(draft, approval, evolve(approval.action, input=event.updated_input))
     if verdict.decision == "deny":
         raise InvalidEvent(f"Policy denies the edited action. {verdict.reason}")
+    if sender.kind == "harness" and (verdict.guarded or verdict.approvers):
+        raise Forbidden("Only a person may say yes to the edited action.")
+    entitled = _reserved_for(draft, approval, verdict)
+    if entitled is None or sender.id in entitled:
+        return
+    # Someone who was handed the ask stands in for the people whom its own rule named.
+    if entitled != _reserved_for(draft, approval, _verdict_now(draft, approval, approval.action)):
+        raise Forbidden(f"A rule names other approvers for the edited action. {verdict.reason}")
 
 
 def _rules_left(draft: Draft, approval: Approval, event: ApprovalResolved) -> tuple[Rule, ...]:
@@ -180,6 +208,8 @@ def _rules_left(draft: Draft, approval: Approval, event: ApprovalResolved) -> tu
     if event.decision == "approved":
         return approval.rules
     action = approval.action
+    if not approval.rules and len(dumps(action.input)) > MAX_QUOTED_IN_RULE:
+        return ()
     exactly = Rule(match=glob.escape(action.kind), decision="deny", when=When(input=action.input))
     shown = approval.rules or (exactly,)
     return tuple(evolve(rule, decision="deny", reason=event.reason) for rule in shown)

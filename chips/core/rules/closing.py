@@ -20,15 +20,11 @@ def expire(draft: Draft, ask_id: str) -> bool:
         if draft.now < ask.expires_at:
             return False
         if isinstance(ask, Approval):
-            approvals.settle(draft, ask, "expired", "expiry", "Nobody answered in time.")
+            approvals.expire(draft, ask)
             continue
         questions.settle(draft, ask, "expiry")
-        run = draft.get(Run, ask.run_id) if ask.run_id else None
-        if ask.on_no_answer == "cancel" and run and run.state not in ENDED:
-            reason = "Nobody answered its question in time."
-            cancel(
-                draft, SYSTEM, RunCancel(run_id=run.run_id, space_id=run.space_id, reason=reason)
-            )
+        if ask.on_no_answer == "cancel" and ask.run_id:
+            stop(draft, draft.get(Run, ask.run_id), "Nobody answered its question in time.")
     return True
 
 
@@ -38,6 +34,12 @@ def withdraw(draft: Draft, ask_ids: Sequence[str], reason: str) -> None:
             questions.settle(draft, ask, "cancel")
         else:
             approvals.settle(draft, ask, "denied", "cancel", reason)
+
+
+def stop(draft: Draft, run: Run, reason: str) -> None:
+    """Chips cancels a run, unless it has ended."""
+    if run.state not in ENDED:
+        cancel(draft, SYSTEM, RunCancel(run_id=run.run_id, space_id=run.space_id, reason=reason))
 
 
 def cancel(draft: Draft, sender: Actor, event: RunCancel) -> Entry:

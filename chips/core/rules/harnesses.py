@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from attrs import frozen
+
 from chips.core.access import governed_harness, require_no_guest
 from chips.core.actions import Level
 from chips.core.draft import Draft
@@ -9,7 +11,7 @@ from chips.core.events import workspace
 from chips.core.ids import digest, new_id
 from chips.core.log import SYSTEM, Actor, Entry
 from chips.core.policy import fault_in
-from chips.core.records import Harness, Secret, Tally, Token, month_of
+from chips.core.records import Harness, Run, Secret, Tally, Token, month_of
 from chips.core.refusals import InvalidEvent, NotFound
 from chips.core.rules import closing, spaces
 from chips.core.rules.table import Study, admits
@@ -57,14 +59,25 @@ def revoke_token(draft: Draft, sender: Actor, harness_id: str, token_id: str) ->
         draft.append(sender, workspace.TokenRevoked(harness_id=harness_id, token_id=token_id))
 
 
-def retire(draft: Draft, sender: Actor, harness_id: str, open_asks: Sequence[str]) -> None:
-    """Revoke every token, and take down those of `open_asks` that are this harness's."""
+@frozen
+class OpenWork:
+    """The ids of asks and runs that were open a moment ago. Rules cannot list, so they are told."""
+
+    asks: Sequence[str]
+    runs: Sequence[str]
+
+
+def retire(draft: Draft, sender: Actor, harness_id: str, work: OpenWork) -> None:
+    """Revoke every token, and take down the part of `work` that is this harness's."""
     if sender.id != harness_id:
         governed_harness(draft, sender, harness_id, "remove it")
     own = [
-        ask.record_id for ask in closing.pending(draft, open_asks) if ask.harness_id == harness_id
+        ask.record_id for ask in closing.pending(draft, work.asks) if ask.harness_id == harness_id
     ]
     closing.withdraw(draft, own, "The harness was removed.")
+    for run in [draft.find(Run, run_id) for run_id in work.runs]:
+        if run and run.harness_id == harness_id:
+            closing.stop(draft, run, "Its harness was removed.")
     for token_id in draft.get(Harness, harness_id).tokens:
         draft.append(sender, workspace.TokenRevoked(harness_id=harness_id, token_id=token_id))
     draft.append(sender, workspace.HarnessRemoved(harness_id=harness_id))

@@ -93,14 +93,14 @@ def change_role(
 
 
 def remove(
-    draft: Draft, sender: Actor, person_id: str, space_ids: Sequence[str], open_asks: Sequence[str]
+    draft: Draft, sender: Actor, person_id: str, space_ids: Sequence[str], work: harnesses.OpenWork
 ) -> None:
     """Take away a person's devices, harnesses and spaces. A space of theirs passes to a member."""
     person = _anyone_but_the_owner(draft, sender, person_id, "remove people")
-    for harness_id in person.harnesses:
-        harnesses.retire(draft, sender, harness_id, open_asks)
     for device_id in person.devices:
         revoke_device(draft, sender, device_id)
+    for harness_id in person.harnesses:
+        harnesses.retire(draft, sender, harness_id, work)
     draft.foresee((Space, space_id) for space_id in space_ids)
     for space_id in space_ids:
         _unseat(draft, sender, draft.get(Space, space_id), person_id)

@@ -75,3 +75,8 @@ def find_or_open(draft: Draft, harness: Actor, key: str, title: str) -> tuple[Sp
     space_id = open_direct(draft, harness, draft.get(Harness, harness.id).owner_id, title, key)
     draft.append(harness, MembershipAdded(space_id=space_id, participant_id=harness.id))
     return draft.get(Space, space_id), False
+
+
+def as_named_by(harness_id: str, space: Space) -> Space:
+    """Without the harness's prefix, a key that is sent back finds the same space."""
+    return evolve(space, key=space.key and space.key.removeprefix(f"{harness_id}:"))
