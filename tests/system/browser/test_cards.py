@@ -166,7 +166,7 @@ def test_a_write_of_two_megabytes_can_be_shown_whole_and_moved(phone, agent):
     approval_id = agent.ask({"file_path": "big.txt", "content": content}, "file.write")
     shown = card_of(phone, "line 89999").locator("dd").last
     shown.get_by_role("button", name="hidden characters").tap()
-    assert shown.text_content() == content
+    assert shown.locator(".scroller").text_content() == content
     press(phone, "Edit")
     phone.get_by_label("file_path").fill("docs/big.txt")
     press(phone, "Approve this version")

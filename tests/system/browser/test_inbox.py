@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from chips.live.fanout import EVERYTHING
 from tests.system.browser import stage
 
 # Presses Approve in the very moment that the first card changes, as a finger already falling would.
@@ -17,6 +18,12 @@ PRESS_AT_ONCE = """() => {
         watcher.observe(document.querySelector(".cards"), { childList: true });
     });
 }"""
+DOWNLOADS = """performance.getEntries().filter((each) => "encodedBodySize" in each)
+    .map((each) => [each.name, each.encodedBodySize])"""
+
+
+def largest_headers(responses):
+    return max(each.request.sizes()["responseHeadersSize"] for each in list(responses))
 
 
 def states(agent, *approval_ids):
@@ -123,19 +130,17 @@ def test_keys_answer_only_the_card_that_was_chosen(desktop, agent):
 
 
 def test_the_first_card_takes_under_100_kb_and_nothing_from_elsewhere(new_page, chips, agent):
-    """Counts headers too, over HTTP/1.1, from an empty cache, pairing included."""
+    """Counts all that is downloaded from an empty cache, pairing and HTTP/1.1 headers included."""
     agent.ask("git status && git push")
     page = new_page(service_workers="block")
+    responses = []
+    page.on("response", lambda response: responses.append(response))
     page.goto(f"{chips.url}/#pair={chips.code()}")
     page.get_by_role("button", name="Approve").wait_for()
-    loaded = page.evaluate("""() => performance.getEntries()
-        .filter((each) => "transferSize" in each)
-        .map((each) => [each.name, each.encodedBodySize])""")
-    headers = 900
-    total = sum(size + headers for _, size in loaded)
-    print(
-        f"{len(loaded)} requests, {total - headers * len(loaded)} bytes of bodies, {total} in all"
-    )
+    loaded = page.evaluate(DOWNLOADS)
+    bodies = sum(size for _, size in loaded)
+    total = bodies + len(loaded) * largest_headers(responses)
+    print(f"{len(loaded)} requests, {bodies} bytes of bodies, at most {total} in all")
     assert total < 100_000
     assert all(url.startswith(f"{chips.url}/") for url, _ in loaded)
 
@@ -147,6 +152,6 @@ def test_a_card_stops_being_answerable_when_its_person_leaves_the_space(new_page
     chips.owner.send("membership.added", **membership)
     agent.ask("git push", approvers=["any"])
     expect(page.get_by_role("button", name="Approve")).to_be_visible()
-    chips.until_parked(1)
+    chips.until_parked(1, EVERYTHING)
     chips.owner.send("membership.removed", **membership)
     expect(page.get_by_role("article")).to_contain_text("No longer shared with you")

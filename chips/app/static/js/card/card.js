@@ -100,7 +100,9 @@ export class Card {
     const verdict = this.gone
       ? { text: "No longer shared with you", tone: "plain", glyph: "lock" }
       : verdictOf(this.ask);
-    const shown = this.isOpen ? stringify([this.ask.why, this.ask.rules]) : verdict.text;
+    const shown = this.isOpen
+      ? stringify([this.ask.why, this.ask.rules, this.ask.fallback])
+      : verdict.text;
     this.#tick();
     if (shown === this.#shown) return;
     this.#shown = shown;

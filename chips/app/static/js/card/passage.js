@@ -1,11 +1,12 @@
 // Long text, shown from both ends. Whatever is left out is counted on the button that shows it.
 
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { count } from "../format.js";
 import { steadily } from "./steady.js";
 
 const HEAD = { characters: 700, lines: 14 };
 const TAIL = { characters: 300, lines: 5 };
+const MOST_CHARACTERS_IN_PLACE = 20_000;
 const CHUNK_CHARACTERS = 8000;
 
 const isLowSurrogate = (text, at) => (text.charCodeAt(at) & 0xfc00) === 0xdc00;
@@ -26,8 +27,12 @@ function tailStart(text) {
   return whole(text, text.length - lines.join("\n").length);
 }
 
-/** Off-screen chunks are not laid out, which lets a phone open megabytes. */
-function chunks(text, draw) {
+/**
+ * A huge text scrolls in a box of its own, which keeps the answers near and still. Its off-screen
+ * chunks are not laid out, which lets a phone open megabytes.
+ */
+function drawWhole(text, draw) {
+  if (text.length < MOST_CHARACTERS_IN_PLACE) return draw(text);
   const drawn = [];
   for (let start = 0, end; start < text.length; start = end) {
     end = cutAfter(text, start, { characters: CHUNK_CHARACTERS });
@@ -35,7 +40,9 @@ function chunks(text, draw) {
     chunk.classList.add("chunk");
     drawn.push(chunk);
   }
-  return drawn;
+  const label = `Scroll for all ${count(text.length, "character")}`;
+  const scroller = h("div.scroller", { tabindex: 0, role: "group", "aria-label": label }, drawn);
+  return [scroller, h("p.scroller-note", label)];
 }
 
 /** `draw` turns a piece of the text into an element. */
@@ -44,7 +51,7 @@ export function passage(text, draw = (piece) => h("div.text", piece)) {
   const middle = text.slice(head, tail);
   if (middle.length < 200 && middle.split("\n").length < 6) return h("div", draw(text));
   const element = h("div");
-  const reveal = () => steadily(() => element.replaceChildren(...chunks(text, draw)));
+  const reveal = () => steadily(() => fill(element, drawWhole(text, draw)));
   const label = `Show ${count(middle.length, "hidden character")}`;
   const gap = h("button.gap", { type: "button", onclick: reveal }, label);
   element.append(draw(text.slice(0, head)), gap, draw(text.slice(tail)));
