@@ -24,10 +24,10 @@ class Reply(NamedTuple):
 
 
 def request(caller, method, target, fields=None, key=None):
-    """The bytes of a request. `caller` gives credentials, or is None. A POST gets a key."""
+    """The bytes of a request. `caller` gives credentials, or is None. A write gets a key."""
     body = b"" if fields is None else json.dumps(fields).encode()
     headers = {}
-    if method == "POST":
+    if method in ("POST", "PUT"):
         key = key or uuid.uuid4().hex
         headers = {"Content-Type": "application/json", "Content-Length": len(body)}
         headers["Idempotency-Key"] = key

@@ -1,6 +1,11 @@
 """One request for each route and one use of each command, with whatever it needs made first."""
 
+from base64 import urlsafe_b64encode
+from functools import cached_property
+
+from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from chips.core.ids import new_id
 from tests.bench import coding_run
@@ -11,8 +16,9 @@ from tests.support.callers import public_half
 class Errands:
     """`scale` multiplies the inbox, the rules, the prices and the size of what is posted."""
 
-    def __init__(self, server, scale):
+    def __init__(self, server, scale, push_url):
         self.server, self.owner, self.scale = server, server.owner, scale
+        self.push_url = push_url
         self.harness = self.owner.register("Timed")
         self.rules = [
             {"match": "shell.exec", "decision": "allow", "when": {"starts_with": [f"make t{n}"]}}
@@ -50,6 +56,23 @@ class Errands:
     def code(self):
         return self.owner.post("/pairing-codes")["code"]
 
+    def _topic(self):
+        return {"kind": "ntfy", "url": f"{self.push_url}/{new_id('topic')}"}
+
+    def _push_route(self):
+        return self.owner.post("/push/routes", self._topic())["id"]
+
+    @cached_property
+    def _tested_route(self):
+        return self._push_route()
+
+    def _subscription(self):
+        key = ec.generate_private_key(ec.SECP256R1()).public_key()
+        point = key.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+        keys = {"p256dh": point, "auth": bytes(16)}
+        encoded = {name: urlsafe_b64encode(value).decode() for name, value in keys.items()}
+        return {"endpoint": f"{self.push_url}/browser", "keys": encoded}
+
     def reads(self):
         """Title → target. They go first, before the writes make the workspace larger."""
         harness, run_id = f"/harnesses/{self.harness.id}", self.run_id
@@ -59,7 +82,7 @@ class Errands:
             *("/approvals?state=pending", "/approvals?state=resolved&for_people=true"),
             *("/approvals?q=zeppelin", "/questions", "/runs", "/runs?state=open"),
             *("/runs?q=zeppelin", "/events?since=0&limit=1000", "/events?last=100"),
-            *("/prices", "/prices?model=gpt-5", "/spend"),
+            *("/prices", "/prices?model=gpt-5", "/spend", "/push"),
         )
         return {target: target for target in plain} | {
             "/approvals/:id": approval,
@@ -83,6 +106,8 @@ class Errands:
         policy = {"harness_id": harness.id, "policy": {"autonomy": 1, "rules": self.rules}}
         start = {"type": "run.started", "space_id": harness.space_id, "goal": "Tidy up"}
         device = {"name": "Phone", "public_key": public_half(Ed25519PrivateKey.generate())}
+
+        topic = self._topic()
 
         def allowed():
             return shell_ask(new_id("apr")) | {"action": self._action("git status")}
@@ -121,6 +146,10 @@ class Errands:
             "POST /people/:id/role": lambda: (
                 owner, f"/people/{self.member.id}/role", {"role": "member"}),
             "DELETE /people/:id": lambda: (owner, f"/people/{owner.invite().id}", None),
+            "PUT /push/subscription": lambda: (owner, "/push/subscription", self._subscription()),
+            "POST /push/test": lambda: (owner, "/push/test", {"route_id": self._tested_route}),
+            "DELETE /push/routes/:id": lambda: (owner, f"/push/routes/{self._push_route()}", None),
+            "POST /push/routes": lambda: (owner, "/push/routes", topic),
         }  # fmt: skip
 
     def commands(self):
@@ -130,7 +159,7 @@ class Errands:
         bare = (
             *("--version", "--help", "inbox --list", "runs", "log", "spend", "spend --by run"),
             *("prices", "people", "spaces", "devices", "harnesses", "tokens", "policy", "pair"),
-            *("away status", "audit export", "audit export --format csv", "audit verify"),
+            *("notify", "away status", "audit export", "audit export --format csv", "audit verify"),
         )
         return dict.fromkeys(bare, tuple) | {
             "show": lambda: [self.inbox[0]],
@@ -145,5 +174,12 @@ class Errands:
             "policy explain": lambda: [*own, "git push"],
             "policy level": lambda: [*own, "1"],
             "people invite": lambda: ["Reviewer"],
+            "people role": lambda: [self.member.id, "member"],
+            "spaces open": lambda: ["Release"],
+            "prices set": lambda: ["own", "--input=1", "--output=2"],
+            "prices show": lambda: ["gpt-5"],
+            "tokens rotate": lambda: [self.harness.id, "--keep-old"],
+            "devices revoke": lambda: [self.owner.another_device().device_id],
+            "harnesses remove": lambda: [self.owner.register().id],
             "backup": lambda: [*backup, "--force"],
         }

@@ -8,6 +8,7 @@ from tests.bench import trials
 from tests.bench.client import request
 from tests.bench.commands import time_command
 from tests.bench.errands import Errands
+from tests.bench.receiver import push_receiver
 from tests.bench.report import figure, pooled, progress, table
 from tests.bench.workspaces import Size, kept_cluster, serving_a_copy
 
@@ -19,10 +20,13 @@ def measure(bench):
     failures = []
     with ExitStack() as stack:
         cluster_url, both = stack.enter_context(kept_cluster(bench)), []
+        push_url = stack.enter_context(push_receiver())
         for scale in (1, 10):
             size = Size(bench.usual_events * scale, harnesses=5 * scale, people=3 * scale)
-            server = stack.enter_context(serving_a_copy(bench, cluster_url, size))
-            both.append(Errands(server, scale))
+            server = stack.enter_context(
+                serving_a_copy(bench, cluster_url, size, f"--push-host={push_url}")
+            )
+            both.append(Errands(server, scale, push_url))
 
         def rows(timers_of, rounds):
             """A row for each title that `timers_of` gives, with the two sizes taking turns."""
@@ -54,7 +58,8 @@ def measure(bench):
     )
     table(
         "Commands",
-        "Median milliseconds from start to exit, in the same two workspaces.",
+        "Median milliseconds from start to exit, in the same two workspaces. Commands that wait"
+        " for a person, or that touch a harness's settings or the system's services, are left out.",
         ["Command", "Usual", "Ten times", "Ratio"],
         commands,
     )

@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections import deque
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from chips.core.ids import new_code, new_id, new_token
 from chips.core.log import SYSTEM, Actor
 from chips.core.policy import read_action
 from chips.core.records import Approval, Workspace
+from chips.core.refusals import Unavailable
 from chips.core.rules import Study, harnesses, people, submit
 from chips.core.schema import parse
 from chips.store.appender import Appender
@@ -55,7 +56,7 @@ def kept_cluster(bench):
 
 
 @contextmanager
-def serving_a_copy(bench, cluster_url, size):
+def serving_a_copy(bench, cluster_url, size, *flags):
     """`chips up`, paired as the owner, on a copy of the workspace of this size."""
     # Later migrations apply to the copy, as they would to anyone's database.
     schema = hashlib.sha256(min(_SQL.glob("[0-9]*.sql")).read_bytes()).hexdigest()[:8]
@@ -74,7 +75,7 @@ def serving_a_copy(bench, cluster_url, size):
     sql(cluster_url, f"CREATE DATABASE {name}_copy TEMPLATE {name}")
     sql(cluster_url, "CHECKPOINT")
     try:
-        with ProcessServer(new_home(bench), _url_of(cluster_url, f"{name}_copy")) as server:
+        with ProcessServer(new_home(bench), _url_of(cluster_url, f"{name}_copy"), *flags) as server:
             server.command("recover", f"--database-url={server.database_url}", check=True)
             yield server
     finally:
@@ -95,7 +96,11 @@ async def _build(url, size):
         stream = _interleaved(owner, agents)
         while seq < size.events:
             batch = [next(stream) for _ in range(_BATCH)]
-            before, seq = seq, await appender.do(partial(_submit_all, owner, batch))
+            before = seq
+            while seq == before:
+                # A busy disk must not waste minutes of work, and the keys make a retry safe.
+                with suppress(Unavailable):
+                    seq = await appender.do(partial(_submit_all, owner, batch))
             if not before or before // 100_000 < seq // 100_000:
                 progress(f"Building a log, once: {seq:,} of {size.events:,} events")
         nursery.cancel_scope.cancel()

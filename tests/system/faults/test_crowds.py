@@ -32,7 +32,7 @@ def system(postgres, tmp_path_factory):
 
 async def decide_some(system, amid):
     """Each on new connections, as a hook and a phone would."""
-    agent, times = system.agents[0], []
+    agent, times, began = system.agents[0], [], perf_counter()
     for _ in range(DECISIONS):
         with await Link.open(system.port) as hook:
             waiting = await agent.park(hook, approval_id := new_id("apr"))
@@ -41,7 +41,11 @@ async def decide_some(system, amid):
                 agent.check_decided(await phone.send(agent.decide(approval_id)))
             agent.check_woken(await waiting, approval_id)
             times.append(perf_counter() - started)
-    print(f"\nDecision to wake amid {amid}: median {median(times):.3f} s, worst {max(times):.3f} s")
+    print(
+        f"\nAmid {amid}: {DECISIONS} cycles in {perf_counter() - began:.2f} s;"
+        f" decision to wake {median(times):.3f} s, at worst {max(times):.3f} s",
+        end=" ",
+    )
 
 
 def long_commands():
@@ -53,12 +57,8 @@ def large_messages():
     return {"type": "message.post", "text": "a" * 1_000_000}
 
 
-def steps():
-    return step()
-
-
 @pytest.mark.parametrize(
-    ("event", "connections"), [(steps, 500), (long_commands, 10), (large_messages, 20)]
+    ("event", "connections"), [(step, 500), (long_commands, 10), (large_messages, 20)]
 )
 def test_a_flooding_harness_does_not_stop_a_person_from_deciding(system, event, connections):
     flooder, statuses = system.agents[1].harness, Counter()
