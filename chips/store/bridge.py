@@ -55,10 +55,10 @@ async def _cross(guest: GuestLoop, work: Coroutine[Any, Any, T], patience: float
     raise Unavailable("The database did not answer in time. Send the same request again.")
 
 
-async def _connect(url: str, **options: Any) -> Raw:
+async def _connect(*args: Any, **options: Any) -> Raw:
     """A server that turns a connection down, for whatever reason, is as good as away."""
     try:
-        return await asyncpg.connect(url, **options)
+        return await asyncpg.connect(*args, **options)
     except asyncpg.PostgresError as error:
         raise ConnectionError(str(error)) from error
 
