@@ -1,0 +1,140 @@
+"""Answers that also cover later asks, and policy that holds in one space."""
+
+import pytest
+
+from tests.protocol.team import new_space, shell_rule
+
+COMMIT = "git commit -m one"
+
+
+def resolution(harness, *arguments, **fields):
+    return harness.ask(*arguments, **fields)["resolution"]
+
+
+def standing(harness):
+    return harness.get(f"/harnesses/{harness.id}")["standing"]
+
+
+def test_always_leaves_the_rule_that_the_card_showed_for_that_harness_in_that_space(team, harness):
+    asked = harness.ask(harness.start_run(), COMMIT)
+    team.keeper.decide(asked["approval_id"], scope="always")
+    [left] = standing(harness)
+    assert (
+        left["rules"]
+        == asked["rules"]
+        == [shell_rule("allow") | {"when": {"starts_with": ["git commit"]}}]
+    )
+
+    assert harness.ask(harness.start_run(), "git commit -m two")["decided_by"] == "standing"
+    assert resolution(harness, command="git push") is None
+    assert resolution(harness, command=f"{COMMIT} && touch notes") is None
+    assert resolution(harness, command=COMMIT, space_id=new_space(team.keeper, harness)) is None
+    assert resolution(team.neighbour, command=COMMIT) is None
+
+    team.keeper.send("standing.stopped", harness_id=harness.id, standing_id=left["id"])
+    assert resolution(harness, command=COMMIT) is None
+
+
+def test_session_holds_for_the_rest_of_that_run(team, harness):
+    run_id = harness.start_run()
+    team.keeper.decide(harness.ask(run_id, COMMIT)["approval_id"], scope="session")
+    assert resolution(harness, run_id, COMMIT) == "approved"
+    assert resolution(harness, harness.start_run(), COMMIT) is None
+    assert resolution(harness, None, COMMIT) is None
+    harness.send("run.completed", run_id=run_id, summary="Done")
+    assert standing(harness) == []
+
+
+def test_session_outside_a_run_leaves_nothing(team, harness):
+    team.keeper.decide(harness.ask()["approval_id"], scope="session")
+    assert standing(harness) == []
+
+
+def test_for_minutes_lapses(fresh):
+    harness = fresh.owner.register()
+    fresh.owner.decide(harness.ask()["approval_id"], for_minutes=60)
+    fresh.clock_ahead = 59 * 60
+    assert resolution(harness) == "approved"
+    fresh.clock_ahead = 60 * 60
+    assert (resolution(harness), standing(harness)) == (None, [])
+
+
+def test_what_matters_is_covered_only_exactly(team, harness):
+    team.keeper.decide(harness.ask(command="rm old")["approval_id"], scope="always")
+    assert resolution(harness, command="rm old") == "approved"
+    assert resolution(harness, command="rm new") is None
+
+
+def test_an_edit_or_a_yes_to_money_leaves_no_rule(team, harness):
+    edit = {"decision": "edited", "updated_input": {"command": "touch other"}}
+    assert team.keeper.decide(harness.ask()["approval_id"], **edit, scope="always").status == 201
+    payment = harness.ask(action={"kind": "pay", "money_usd": 5})
+    assert team.keeper.decide(payment["approval_id"], scope="always").status == 201
+    assert (payment["rules"], standing(harness)) == ([], [])
+
+
+@pytest.mark.parametrize("level", [0, 1])
+def test_a_standing_no_denies_on_the_spot(team, harness, level):
+    action = {"kind": "Bash", "input": {"command": COMMIT}}
+    team.keeper.set_policy(harness, level)
+    team.keeper.decide(harness.ask(action=action)["approval_id"], "denied", scope="always")
+    team.keeper.set_policy(harness, 3)
+    assert resolution(harness, action=action) == "denied"
+    assert resolution(harness, command="touch notes") == "approved"
+
+
+def test_a_standing_no_never_quotes_a_large_input(team, harness):
+    action = {"kind": "pay", "money_usd": 5, "input": "x" * 20_000}
+    team.keeper.decide(harness.ask(action=action)["approval_id"], "denied", scope="always")
+    assert standing(harness) == []
+
+
+def test_a_pause_or_a_deny_rule_beats_a_standing_yes(team, harness):
+    run_id = harness.start_run()
+    team.keeper.decide(harness.ask(run_id)["approval_id"], scope="always")
+    team.keeper.send("run.pause", run_id=run_id)
+    assert resolution(harness, run_id) is None
+    team.keeper.set_policy(harness, 1, shell_rule("deny", "touch"))
+    assert resolution(harness) == "denied"
+
+
+@pytest.mark.parametrize("fields", [{"scope": "session"}, {"scope": "always"}, {"for_minutes": 5}])
+def test_an_approver_who_does_not_govern_the_harness_answers_only_once(team, harness, fields):
+    approval_id = harness.ask(harness.start_run(), approvers=["any"])["approval_id"]
+    assert team.member.decide(approval_id, **fields).refusal == (403, "forbidden")
+    assert team.member.decide(approval_id).status == 201
+
+
+def test_a_spaces_policy_sets_the_level_there_and_adds_to_the_harnesss_rules(team, harness):
+    there = new_space(team.keeper, harness)
+    team.keeper.set_policy(harness, 1, shell_rule("deny", "mkdir"))
+    team.keeper.set_policy(harness, 2, shell_rule("deny", "ls"), space_id=there)
+
+    def resolutions(space_id):
+        commands = ("touch a", "mkdir a", "ls")
+        return [resolution(harness, None, command, space_id=space_id) for command in commands]
+
+    assert resolutions(there) == ["approved", "denied", "denied"]
+    assert resolutions(team.space_id) == [None, "denied", "approved"]
+    team.keeper.send("policy.cleared", harness_id=harness.id, space_id=there)
+    assert resolutions(there) == [None, "denied", "approved"]
+
+
+def test_a_neighbour_sees_only_the_policy_of_shared_spaces_and_no_tokens(team, harness):
+    private = new_space(team.keeper, harness)
+    team.keeper.set_policy(harness, 0, space_id=private)
+    team.keeper.set_policy(harness, 2, space_id=team.space_id)
+    seen = team.guest.get(f"/harnesses/{harness.id}")
+    assert (list(seen["spaces"]), seen["tokens"]) == ([team.space_id], [])
+
+
+def test_explain_gives_the_verdict_that_an_ask_would_get_and_logs_nothing(team, harness):
+    team.keeper.set_policy(harness, 2, shell_rule("deny", "rm"))
+    head = harness.get("/me")["head_seq"]
+    action = {"kind": "shell.exec", "input": {"command": "ls && rm notes"}}
+    explained = team.keeper.post("/policy/explain", {"harness_id": harness.id, "action": action})
+    assert team.keeper.events(since=head) == []
+    assert (explained["decision"], explained["reason"]) == (
+        "deny",
+        harness.ask(action=action)["reason"],
+    )
