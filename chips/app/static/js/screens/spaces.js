@@ -4,7 +4,7 @@ import { emit, get, newId } from "../api.js";
 import { dotted } from "../format.js";
 import { field, formSheet } from "../forms.js";
 import { nameOf, session } from "../live.js";
-import { button, empty, heading, list, row, tile } from "../widgets.js";
+import { button, empty, heading, list, row, section, tile } from "../widgets.js";
 
 export const changesSpaces = ({ type }) => /^(space|membership|harness)\./.test(type);
 
@@ -27,13 +27,23 @@ function openSpace() {
   });
 }
 
-const spaceRow = (space) =>
-  row({
-    href: `#/spaces/${space.space_id}`,
-    lead: tile(space.kind === "direct" ? "folder" : "people", "plain"),
-    title: titleOf(space),
-    detail: dotted("You", ...othersIn(space).map(nameOf)),
-  });
+const GROUPS = [
+  { title: "Projects", glyph: "folder", holds: (space) => space.kind === "direct" && space.key },
+  { title: "Teams", glyph: "people", holds: (space) => space.kind !== "direct" },
+  { title: "Direct", glyph: "harness", holds: (space) => space.kind === "direct" && !space.key },
+];
+
+function drawGroup({ title, glyph, holds }, spaces) {
+  const rows = spaces.filter(holds).map((space) =>
+    row({
+      href: `#/spaces/${space.space_id}`,
+      lead: tile(glyph, "plain"),
+      title: titleOf(space),
+      detail: dotted("You", ...othersIn(space).map(nameOf)),
+    }),
+  );
+  return rows.length > 0 && section(title, list(rows));
+}
 
 export default (view) =>
   view.keep(changesSpaces, async () => {
@@ -45,6 +55,8 @@ export default (view) =>
     const text = "Each project that an agent works in gets a space, with its runs and messages.";
     view.show(
       heading("Spaces", { action }),
-      inUse.length ? list(inUse.map(spaceRow)) : empty("message", "No spaces yet", text),
+      inUse.length
+        ? GROUPS.map((group) => drawGroup(group, inUse))
+        : empty("message", "No spaces yet", text),
     );
   });
