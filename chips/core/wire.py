@@ -1,5 +1,6 @@
 """Exact JSON: decimals, huge integers, NULs, lone surrogates and key order all survive."""
 
+import re
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -10,6 +11,10 @@ from chips.core.refusals import InvalidFrame, TooLarge
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
 MAX_DEPTH = 100
+# Millions of tiny values fit in a body, and would hold up every other request for seconds.
+MAX_VALUES = 250_000
+
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 
 
 def timestamp(moment: datetime) -> str:
@@ -50,6 +55,8 @@ def loads(text: bytes | str) -> Any:
 
 def read_body(body: bytes) -> Any:
     """Read JSON that a caller sent, or refuse it."""
+    if _has_too_many_values(body):
+        raise TooLarge(f"The body holds more than {MAX_VALUES:,} JSON values.")
     too_deep = f"The body nests more than {MAX_DEPTH} deep."
     try:
         value = _wary_decoder.decode(body.decode("utf-8-sig"))
@@ -63,6 +70,17 @@ def read_body(body: bytes) -> Any:
     if body.count(b"[") + body.count(b"{") > MAX_DEPTH and _depth(value) > MAX_DEPTH:
         raise TooLarge(too_deep)
     return value
+
+
+def _has_too_many_values(body: bytes) -> bool:
+    def openings(text: bytes) -> int:
+        return text.count(b",") + text.count(b"[") + text.count(b"{")
+
+    # What is inside a string does not count. Each value has at most two strings, with its key.
+    return (
+        openings(body) > MAX_VALUES
+        and openings(_STRING.sub(b"", body, 2 * MAX_VALUES + 1)) > MAX_VALUES
+    )
 
 
 def _depth(value: Any) -> int:

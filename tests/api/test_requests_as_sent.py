@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from chips.core.ids import new_id
-from chips.core.wire import MAX_BODY_BYTES, dumps
+from chips.core.wire import MAX_BODY_BYTES, MAX_VALUES, dumps
 from tests.support.callers import Caller, in_background
 from tests.support.servers import ThreadServer
 
@@ -151,6 +151,13 @@ def test_a_client_that_sends_a_large_body_with_no_credential_still_reads_the_ref
 def test_nesting_stops_at_100(harness, depth, status):
     body = dumps(ask()).replace('"deploy"', f'"deploy","input":{"[" * depth}{"]" * depth}')
     assert harness.request("POST", "/v1/events", body.encode()).status == status
+
+
+def test_values_are_limited_but_commas_in_text_are_not(chips):
+    harness = chips.owner.register()
+    many, text = [0] * (MAX_VALUES + 1), '"a",[{' * MAX_VALUES
+    assert harness.ask(action={"kind": "save", "input": many}).refusal == (413, "too_large")
+    assert harness.ask(action={"kind": "save", "input": text}).status == 201
 
 
 def test_fifty_copies_of_one_write_make_one_event(chips):
