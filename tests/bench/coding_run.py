@@ -50,8 +50,7 @@ def _turn(chance, number):
     if chance.random() < 0.2:
         yield {"type": "run.status", "phase": "working", "verb_phrase": "Fixing the tests"}
     if chance.random() < 0.01:
-        yield question(ask_id := new_id("qst"))
-        yield {"type": "question.answered", "ask_id": ask_id, "answers": ANSWERS}
+        yield question(new_id("qst"))
     if chance.random() < 0.01:
         yield {"type": "run.steer", "text": "Leave the public names as they are."}
 

@@ -13,7 +13,7 @@ import trio
 from attrs import frozen
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from chips.core.events.asks import ApprovalRequest, ApprovalResolved
+from chips.core.events.asks import ApprovalRequest, ApprovalResolved, QuestionAsk
 from chips.core.events.catalog import BY_TYPE
 from chips.core.ids import new_code, new_id, new_token
 from chips.core.log import SYSTEM, Actor
@@ -143,8 +143,7 @@ def _interleaved(owner, agents):
             working.append((agent, coding_run.events(chance, agent[1])))
         agent, run = chosen = chance.choice(working)
         if fields := next(run, None):
-            is_a_persons = fields["type"] in ("question.answered", "run.steer")
-            yield owner if is_a_persons else agent[0], _event(fields)
+            yield owner if fields["type"] == "run.steer" else agent[0], _event(fields)
         else:
             working.remove(chosen)
             idle.append(agent)
@@ -155,6 +154,10 @@ def _submit_all(owner, batch, draft):
     for sender, event in batch:
         if not isinstance(event, ApprovalRequest):
             submit(draft, sender, event, Study())
+            if isinstance(event, QuestionAsk):
+                fields = {"idempotency_key": event.ask_id, "ask_id": event.ask_id}
+                fields |= {"type": "question.answered", "answers": coding_run.ANSWERS}
+                submit(draft, owner, _event(fields), Study())
             continue
         reading = read_action(event.action, event.risk, guarded_paths=())
         submit(draft, sender, event, Study(reading=reading))
