@@ -11,6 +11,7 @@ from chips.hooks.verdict import ALLOW, Verdict
 _KINDS = {
     **dict.fromkeys(("update_plan", "create_goal", "get_goal", "update_goal"), BOOKKEEPING),
     **dict.fromkeys(("wait_agent", "list_agent_models", "tool_search"), BOOKKEEPING),
+    **dict.fromkeys(("multi_agent_v1wait_agent", "multi_agent_v1close_agent"), BOOKKEEPING),
     "Bash": harness.SHELL,
     "apply_patch": harness.WRITE,
     "view_image": harness.READ,

@@ -1,7 +1,7 @@
 """One conversation with an agent, as Chips sees it: a run for each prompt, and reports on it."""
 
 import os
-from hashlib import blake2b
+from _blake2 import blake2b  # What hashlib gives, without its loading OpenSSL.
 
 from chips.hooks.connection import Connection, Refused, Trouble
 from chips.hooks.harness import Harness
@@ -40,6 +40,7 @@ class Conversation:
         self.chips = chips
         self.payload = payload
         self.ref = cut(text_in(payload, "session_id", "conversation_id", "sessionId"), 200)
+        self.subagent = text_in(payload, "agent_id")
         self.cwd = os.path.abspath(text_in(payload, "cwd") or ".")
         self.expires_in = chips.expires_in(harness.default_timeout - _DEFAULT_TIMEOUT_MARGIN)
         folder = os.path.dirname(chips.path) if chips.path else f"{chips_home()}/harnesses"

@@ -64,15 +64,16 @@ def risk_of_reading(paths: list[str], project: str, searches: bool) -> list[str]
 
 
 def risk_of_writing(paths: list[str], project: str, notes_folders: list[str]) -> list[str]:
-    home = os.path.expanduser("~")
+    home = os.path.realpath(os.path.expanduser("~"))
 
     def is_ordinary(path: str) -> bool:
         if any(is_within(path, folder) for folder in notes_folders):
             return True
         if ".git" in os.path.realpath(path).lower().split("/"):  # Its hooks and config run code.
             return False
-        # A home folder, or all of the disk, is too wide to count as a project.
-        return is_within(path, project) and not is_within(home, project)
+        if is_within(home, project):  # Started in the home folder, whose dot-files are no project.
+            return is_within(path, home) and "/." not in os.path.realpath(path).removeprefix(home)
+        return is_within(path, project)
 
     risk = ["credential"] if any(map(is_secret, paths)) else []
     return risk if paths and all(map(is_ordinary, paths)) else [*risk, "destructive"]

@@ -69,7 +69,8 @@ class Gemini(Harness):
         return {}
 
     def notes_folders(self, transcript: str) -> list[str]:
-        return [os.path.dirname(os.path.dirname(transcript))]
+        folder, found, _ = transcript.rpartition("/chats/")
+        return [folder] if found and "/.gemini/tmp/" in folder else []
 
     def reply_in(self, line: Record) -> Reply | None:
         if line.get("type") != "gemini":

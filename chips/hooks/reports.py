@@ -4,7 +4,7 @@ from chips.hooks import steers, usage
 from chips.hooks.asks import withdrawal
 from chips.hooks.calls import Call, withdraw_leftovers
 from chips.hooks.connection import Trouble
-from chips.hooks.conversation import Conversation, queue, space_for
+from chips.hooks.conversation import Conversation, digest, queue, space_for
 from chips.hooks.records import Record, cut, new_id, text_in
 from chips.hooks.repository import Repository
 from chips.hooks.verdict import CARRY_ON, Verdict
@@ -27,10 +27,15 @@ def session_start(conversation: Conversation) -> Verdict:
 
 
 def prompt(conversation: Conversation) -> Verdict:
+    text = text_in(conversation.payload, "prompt").strip()
     with conversation.memory as state:
         usage.skip_history(conversation, state)
+        carries_on = state.pop("instruction", None) == digest(text)
+    # Harnesses also prompt themselves, and that must not shake off a Pause or a Stop.
+    if conversation.subagent or carries_on or text.startswith("<task-notification>"):
+        return Verdict()
     _end_run(conversation, "The next prompt came before this one had finished.")
-    goal = cut(text_in(conversation.payload, "prompt").strip(), 2000) or "A prompt without text"
+    goal = cut(text, 2000) or "A prompt without text"
     with conversation.memory as state:
         state |= {"run": conversation.new_run(goal), "told": {}}
     conversation.send_reports()
@@ -75,12 +80,16 @@ def after_tool(conversation: Conversation) -> Verdict:
 
 
 def turn_end(conversation: Conversation) -> Verdict:
+    if conversation.subagent:
+        return Verdict()
     last_words = text_in(conversation.payload, "last_assistant_message", "prompt_response")
     last_words = last_words.strip() or "Finished."
     instruction = ""
     try:
         instruction = _next_instruction(conversation, last_words)
     finally:
+        with conversation.memory as state:  # Gemini sends it back as a prompt.
+            state["instruction"] = digest(instruction.strip()) if instruction else None
         if not instruction:
             _end_run(conversation, cut(last_words, 20_000))
         try:

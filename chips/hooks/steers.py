@@ -1,7 +1,7 @@
 """Gets what people say to the agent, once, at the first moment that its harness can hear it."""
 
 from chips.hooks.conversation import Conversation
-from chips.hooks.records import Record, text_in
+from chips.hooks.records import Record
 
 
 def untold(conversation: Conversation, run: Record, turn_is_over: bool = False) -> list[Record]:
@@ -10,7 +10,7 @@ def untold(conversation: Conversation, run: Record, turn_is_over: bool = False) 
     if not steers:
         return []
     with conversation.memory as state:
-        told = state["told"].setdefault(text_in(conversation.payload, "agent_id"), [])
+        told = state["told"].setdefault(conversation.subagent, [])
         steers = [each for each in steers if each["seq"] not in told]
         told += [each["seq"] for each in steers]
     return steers

@@ -11,14 +11,18 @@ _REPLIES_REMEMBERED = 20
 
 def _transcripts(conversation: Conversation) -> list[str]:
     main = text_in(conversation.payload, "transcript_path")
-    return [path for path in conversation.harness.transcripts(main) if os.path.isfile(path)]
+    paths = conversation.harness.transcripts(main) if main else []
+    return [path for path in paths if os.path.isfile(path) and os.access(path, os.R_OK)]
 
 
 def skip_history(conversation: Conversation, state: Record) -> None:
     """What a conversation spent before Chips first saw it belongs to no run."""
-    if "counted" not in state:
-        paths = _transcripts(conversation)
-        state["counted"] = {path: {"to": os.path.getsize(path), "replies": {}} for path in paths}
+    if "counted" in state and not conversation.subagent:
+        return
+    counted = state.setdefault("counted", {})
+    if conversation.payload.get("source") != "startup":
+        for path in _transcripts(conversation):
+            counted.setdefault(path, {"to": os.path.getsize(path), "replies": {}})
 
 
 def queue_usage(conversation: Conversation, unless_within: float = 0) -> None:
@@ -53,9 +57,9 @@ def _count(
             read_to += len(line)
             try:
                 reply = conversation.harness.reply_in(decode(line)) if b'tokens"' in line else None
-            except (ValueError, LookupError, TypeError):
+            except (ValueError, LookupError, TypeError, AttributeError):
                 continue
-            if reply:
+            if reply and all(isinstance(count, int) for count in reply[2].values()):
                 reply_id, model, used = reply
                 # A reply is written again as it grows.
                 known = replies.get(reply_id, {})

@@ -7,6 +7,7 @@ So once a second the hook also looks for its parent and for a reader of its outp
 import os
 import select
 import signal
+import sys
 import time
 
 _ENDINGS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
@@ -14,6 +15,12 @@ _ENDINGS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 class Interrupted(BaseException):
     """The hook must finish now. It is no Exception, so that nothing retries it by mistake."""
+
+
+def _output_is_closed() -> bool:
+    output = select.poll()
+    output.register(1, 0)  # A hang-up is reported without being asked for.
+    return sys.platform == "linux" and bool(output.poll(0))  # macOS cannot poll every file.
 
 
 class Watch:
@@ -33,9 +40,7 @@ class Watch:
             signal.signal(number, signal.SIG_IGN)
 
     def _look(self, *_: object) -> None:
-        output = select.poll()
-        output.register(1, 0)  # A hang-up is reported without being asked for.
-        if os.getppid() != self._parent or output.poll(0):
+        if os.getppid() != self._parent or _output_is_closed():
             self._interrupt("The harness stopped waiting for the hook.")
         if time.monotonic() > self._deadline:
             self._interrupt("The hook ran out of time.")

@@ -83,3 +83,9 @@ def test_an_edit_says_when_it_applies_everywhere():
     preview = diff_of({"old_string": "a\nb", "new_string": "a\nc", "replace_all": True}, ["/p/f"])
     assert preview["body"] == "@@\n a\n-b\n+c"
     assert preview["title"] == "/p/f (at every occurrence)"
+
+
+def test_an_agent_started_at_home_does_not_own_the_dot_files(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert files.risk_of_writing([f"{tmp_path}/notes.txt"], str(tmp_path), []) == []
+    assert files.risk_of_writing([f"{tmp_path}/.bashrc"], str(tmp_path), []) == ["destructive"]

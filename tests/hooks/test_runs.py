@@ -38,7 +38,8 @@ def make_repository(folder):
 def test_a_prompt_is_a_run_with_its_steps_usage_and_final_message(agent):
     make_repository(agent.project)
     agent.transcript.write_text(reply(agent.name, 1))
-    assert agent.hook("SessionStart").silent and agent.hook("UserPromptSubmit").silent
+    assert agent.hook("SessionStart", source="resume").silent
+    assert agent.hook("UserPromptSubmit").silent
     with agent.transcript.open("a", buffering=1) as transcript:
         transcript.write(reply(agent.name, 2) + 'a torn line of "tokens"\n')
         assert agent.hook("PostToolUse").silent
@@ -163,3 +164,11 @@ def test_a_follow_up_becomes_the_next_instruction(claude):
     said = claude.hook("Stop")
     assert said.decision == "block" and "Then update the docs" in said.json["reason"]
     assert claude.runs()[0]["state"] == "running"
+
+
+@pytest.mark.parametrize("fields", [{"agent_id": "helper"}, {"prompt": "<task-notification>…"}])
+def test_a_prompt_that_the_harness_gives_itself_does_not_undo_a_stop(claude, fields):
+    claude.hook("UserPromptSubmit")
+    claude.direct("run.cancel")
+    claude.hook("UserPromptSubmit", **fields)
+    assert claude.hook("PreToolUse", command="ls").blocks

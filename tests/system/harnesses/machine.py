@@ -42,9 +42,12 @@ class Machine:
             use_login(Login(self.server.url, owner.device_id, private_half(owner.key)))
 
     def chips(self, *words):
+        return self.start_chips(*words).said()
+
+    def start_chips(self, *words):
         """The harness is not told CHIPS_HOME: its hooks must do without."""
         env = self.env | {"CHIPS_HOME": str(self.chips_home)}
-        return self._spawn([sys.executable, "-m", "chips", *words], env).said()
+        return self._spawn([sys.executable, "-m", "chips", *words], env)
 
     def connect(self, *options):
         said = self.chips("connect", self.program.name, *options)
@@ -78,9 +81,12 @@ class Machine:
         self.model.turns = [[call] for call in calls]
         self._tmux("new-session", "-d", "-x", "160", "-y", "50", shlex.join(command))
 
+    def screen(self):
+        return self._tmux("capture-pane", "-p")
+
     def until_shown(self, text):
         deadline = time.monotonic() + 40
-        while text not in (screen := self._tmux("capture-pane", "-p")):
+        while text not in (screen := self.screen()):
             assert time.monotonic() < deadline, screen
             time.sleep(0.1)
 

@@ -9,6 +9,7 @@ class ClaudeCode:
     name = "claude-code"
     settings = ".claude/settings.json"
     headless = ("claude", "-p", "go", "--permission-mode", "default", "--allowedTools", "Bash")
+    subagent = "Agent", {"description": "Help", "prompt": "Help", "run_in_background": False}
 
     @staticmethod
     def shell(command):
@@ -40,6 +41,7 @@ class Codex:
     settings = ".codex/hooks.json"
     interactive = ("codex", "-s", "workspace-write", "--dangerously-bypass-hook-trust")
     headless = ("codex", "exec", "--skip-git-repo-check", *interactive[1:], "go")
+    subagent = "multi_agent_v1/spawn_agent", {"message": "Help"}
 
     @staticmethod
     def shell(command):
@@ -67,6 +69,7 @@ class Gemini:
     settings = ".gemini/settings.json"
     interactive = ("gemini", "-m", "gemini-2.5-flash")
     headless = (*interactive, "--approval-mode", "yolo", "-p", "go")
+    subagent = "invoke_agent", {"agent_name": "generalist", "prompt": "Help"}
 
     @staticmethod
     def shell(command):

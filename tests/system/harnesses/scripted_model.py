@@ -37,7 +37,8 @@ def _openai(calls, turn):
         {
             "type": "function_call",
             "call_id": f"call_{turn}_{index}",
-            "name": name,
+            "namespace": name.rpartition("/")[0] or None,
+            "name": name.rpartition("/")[2],
             "arguments": json.dumps(arguments),
         }
         for index, (name, arguments) in enumerate(calls)

@@ -1,9 +1,11 @@
 """`chips connect`, `disconnect` and `doctor`, under a temporary HOME."""
 
 import json
+import re
 
 import pytest
 
+from tests.cli.test_up import self_signed
 from tests.system.harnesses.programs import ClaudeCode, Codex, Gemini
 
 
@@ -64,6 +66,22 @@ def test_a_remote_machine_keeps_no_device(fresh, machine_with):
     assert machine.made() == {"a"} and machine.listed("approvals")
 
 
+def test_the_hooks_speak_https_and_check_the_certificate(machine_with, postgres):
+    host, machine = machine_with(Gemini, paired=False), machine_with(Codex, paired=False)
+    certfile = self_signed(host.home / "chips.pem")
+    flags = ["--port=0", f"--database-url={postgres.new_database()}", f"--certfile={certfile}"]
+    up = host.start_chips("up", "--no-browser", *flags, f"--keyfile={certfile.with_suffix('.key')}")
+    url = re.search(r"https://\S+", up.stdout.readline())[0]
+    code = host.chips("pair", "--json").json["code"]
+    machine.connect("--url", url, "--code", code, "--certfile", str(certfile))
+    machine.start(Codex.shell("touch a")).said()
+    self_signed(certfile)
+    machine.env["CHIPS_PATIENCE"] = "0.5"
+    machine.start(Codex.shell("touch b")).said()
+    assert machine.made() == {"a"}
+    assert machine.model_heard("certificate verify failed")
+
+
 def test_a_new_token_or_level_keeps_the_harness_and_its_rules(fresh, machine_with):
     machine = machine_with(ClaudeCode, level=2)
     first, rule = machine.harness, {"match": "web.*", "decision": "deny"}
@@ -121,8 +139,9 @@ def gate(values, event="PreToolUse"):
 def test_doctor_asks_codex_whether_it_trusts_the_hooks(machine_with):
     codex = machine_with(Codex, level=1)
     assert "run /hooks" in faults(codex)
-    codex.sit_down(("codex",))
+    codex.sit_down(("codex", "--no-daemon"))
     codex.until_shown("Trust all")
+    codex.press("2", lambda: "\u203a 2. Trust all" in codex.screen())
     config = codex.home / ".codex/config.toml"
-    codex.press("2", lambda: "trusted_hash" in config.read_text())
+    codex.press("Enter", lambda: "trusted_hash" in config.read_text())
     assert faults(codex) == ""

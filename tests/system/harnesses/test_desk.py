@@ -13,7 +13,7 @@ from tests.system.harnesses.programs import ClaudeCode, Codex
 TOUCH = ClaudeCode.shell("touch a")
 DIALOG = "Do you want to proceed?"
 ESCALATED = "exec_command", {"cmd": "touch a", "sandbox_permissions": "require_escalated"}
-CODEX = (*Codex.interactive, "-a", "on-request", "go")
+CODEX = (*Codex.interactive, "--no-daemon", "-a", "on-request", "go")
 
 
 def in_mode(mode):

@@ -84,6 +84,18 @@ def test_a_file_edit_is_one_card_with_a_diff(machine):
     assert [each["action"]["kind"] for each in machine.listed("approvals")] == ["file.write"]
 
 
+def test_a_subagent_is_gated_within_its_parents_run(machine):
+    machine.connect("--level", "2")
+    (machine.project / "a").mkdir()
+    # Codex's parent carries on alongside, and may be the one that draws the second call.
+    agent = machine.start(machine.program.subagent, machine.program.shell("rm -r a"))
+    machine.decide("denied")
+    agent.said()
+    assert machine.made() == {"a"}
+    assert "agent.start" in {each["action"]["kind"] for each in machine.listed("approvals")}
+    assert [run["goal"] for run in machine.listed("runs")] == ["go"]
+
+
 def test_a_steer_reaches_the_model(machine):
     agent = touch(machine, "a")
     machine.server.owner.send("run.steer", run_id=machine.card()["run_id"], text="Mind the cart")
@@ -117,7 +129,7 @@ def test_while_away_a_reply_is_the_next_instruction(machine):
     machine.chips("away", "off")
     agent.said()
     assert machine.model_heard("Now make a marker")
-    assert {run["state"] for run in machine.listed("runs")} == {"done"}
+    assert [run["state"] for run in machine.listed("runs")] == ["done"]
 
 
 def test_the_card_of_a_killed_harness_is_withdrawn(machine):

@@ -1,0 +1,14 @@
+import subprocess
+import sys
+
+SLOW = {"typing", "pathlib", "ssl", "http", "subprocess", "difflib", "hashlib", "dataclasses"}
+
+
+def test_the_gate_loads_only_the_quick_parts_of_the_standard_library():
+    code = (
+        "import sys; before = set(sys.modules); import chips.hooks.main, chips.hooks.gate;"
+        "print(*set(sys.modules) - before)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    others = {name.partition(".")[0] for name in loaded if not name.startswith("chips.hooks")}
+    assert others - {"chips"} <= sys.stdlib_module_names - SLOW
