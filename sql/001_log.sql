@@ -58,7 +58,10 @@ CREATE TABLE records (
     PRIMARY KEY (id, kind),
     CONSTRAINT a_pending_ask_has_a_deadline CHECK ((state IS NOT DISTINCT FROM 'pending') = (due IS NOT NULL))
 );
-CREATE INDEX records_by_kind ON records (kind, position);
+-- Each of these is partial, so that only the primary key can find a record by its id and kind. On a
+-- new database the planner cannot tell them apart, and the appender keeps its plans.
+CREATE INDEX records_of_workspace ON records (kind) WHERE space_id IS NULL;
+CREATE INDEX records_by_kind ON records (kind, position) WHERE space_id IS NOT NULL;
 CREATE INDEX records_by_space ON records (space_id, kind, position) WHERE space_id IS NOT NULL;
 CREATE INDEX records_by_run ON records (run_id, position) WHERE run_id IS NOT NULL;
 CREATE INDEX records_for_people ON records (kind, position) WHERE for_people;

@@ -5,7 +5,7 @@
 -- Version 0 supposes that there is no such thing. Returns no row if it wrote nothing.
 WITH moved AS (
     UPDATE head SET seq = $5, hash = $6, ts = $7
-    WHERE hash = $4 AND NOT EXISTS (
+    WHERE only_row AND hash = $4 AND NOT EXISTS (
         SELECT FROM unnest($1::text[], $2::text[], $3::bigint[]) AS supposed (kind, id, version)
         WHERE supposed.version <> coalesce((
             SELECT version FROM known WHERE kind = supposed.kind AND id = supposed.id LIMIT 1), 0))
@@ -40,13 +40,14 @@ FROM head LEFT JOIN (
         SELECT version, body FROM known WHERE kind = supposed.kind AND id = supposed.id LIMIT 1
     ) AS found ON true
     WHERE coalesce(found.version, 0) <> supposed.version
-) AS wrong ON true;
+) AS wrong ON true
+WHERE only_row;
 
 -- name: lock_head
-BEGIN; SELECT FROM head FOR UPDATE;
+BEGIN; SELECT FROM head WHERE only_row FOR UPDATE;
 
 -- name: head
-SELECT seq, hash, ts FROM head;
+SELECT seq, hash, ts FROM head WHERE only_row;
 
 -- name: tail
 -- The event at the cursor, to check its hash, and about 4 MB at most of those after it.
@@ -103,12 +104,12 @@ WHERE members @> $1::text[] AND members IS NOT NULL ORDER BY position, id;
 
 -- name: every
 -- All the records of a kind that a workspace has few of.
-SELECT body FROM records WHERE kind = $1 ORDER BY position, id;
+SELECT body FROM records WHERE kind = $1 AND space_id IS NULL ORDER BY position, id;
 
 -- name: spend
 -- In the reader's spaces or by harnesses that they govern. The position is the day's ordinal.
 SELECT body FROM records
-WHERE kind = 'spend' AND position BETWEEN $1 AND $2
+WHERE kind = 'spend' AND space_id IS NOT NULL AND position BETWEEN $1 AND $2
   AND (space_id = ANY ($3::text[]) OR parent_id = ANY ($4::text[]))
 ORDER BY position, id;
 

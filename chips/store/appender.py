@@ -45,7 +45,7 @@ MAX_GROUP_BYTES = 8 * 1024 * 1024
 MAX_QUEUED_PER_SENDER = 2000
 MAX_QUEUED_BYTES_PER_SENDER = 64 * 1024 * 1024
 
-_SESSION = {
+SESSION = {
     # The plans are made once, perhaps while the tables are empty, and must suit a large log.
     "plan_cache_mode": "force_generic_plan",
     "enable_seqscan": "off",
@@ -157,7 +157,7 @@ class Appender:
 
     async def _settle(self, group: list[_Job[Any]]) -> None:
         if self._connection is None or self._connection.is_closed:
-            self._connection = await self._database.connect(_SESSION)
+            self._connection = await self._database.connect(SESSION)
             await self._connection.execute(QUERIES["attend"])
             # After a restore or a failover, a remembered version could name another record.
             self._memory = Memory()

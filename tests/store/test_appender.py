@@ -1,5 +1,6 @@
 """The appender against PostgreSQL."""
 
+import re
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
@@ -13,9 +14,10 @@ from chips.core.log import SYSTEM, Actor, Entry, receipt_for
 from chips.core.records import Workspace
 from chips.core.refusals import Forbidden, RateLimited
 from chips.core.rules import people
-from chips.store.appender import Appender
+from chips.store.appender import SESSION, Appender
 from chips.store.bridge import BadDatabase, open_database
 from chips.store.migrations import MIGRATIONS, migrate
+from chips.store.sql import QUERIES
 
 NOON = datetime(2027, 1, 1, 12, tzinfo=UTC)
 
@@ -142,6 +144,17 @@ async def test_a_flood_is_bounded_and_does_not_delay_another_sender(database_url
         nursery.start_soon(appender.run)
         assert (await appender.do(post("decision"), "person")).seq == 2
         nursery.cancel_scope.cancel()
+
+
+@pytest.mark.parametrize(("name", "arguments"), [("append", 11), ("corrections", 3)])
+async def test_plans_made_on_an_empty_database_suit_a_large_one(database_url, name, arguments):
+    async with appenders(database_url) as (database, *_):
+        connection = await database.connect(SESSION)
+        await connection.execute(f"PREPARE plan AS {QUERIES[name]}")
+        plan = await connection.fetch(f"EXPLAIN EXECUTE plan({', '.join(['NULL'] * arguments)})")
+        connection.close()
+    scans = re.findall(r"(?:Seq Scan on|Index Scan on|Scan using) (\w+)", str(plan))
+    assert set(scans) == {"head_pkey", "records_pkey", "secrets_pkey", "a_key_is_used_once"}
 
 
 async def test_the_log_refuses_to_be_rewritten(database_url):
