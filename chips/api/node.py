@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 from chips.api.credentials import Credentials
 from chips.api.metrics import Metrics
+from chips.api.studies import Studies
 from chips.core.draft import Draft
 from chips.core.groups import lone_error
 from chips.core.ids import new_code
@@ -54,6 +55,7 @@ class Node:
         self.fanout = Fanout()
         self.tail = Tail(self.feed, self.fanout)
         self.appender = Appender(database, settings.clock, self.tail.hand_over, self.guarded_paths)
+        self.studies = Studies(self.appender, settings.clock, self.guarded_paths)
         self.expiry = Expiry(self.fanout, settings.clock, self.feed.deadlines, self._expire)
         self.courier = Courier(
             Outbox(database),
@@ -66,7 +68,8 @@ class Node:
         self.metrics = Metrics(self.appender, self.tail, self.fanout, self.expiry)
 
     async def _expire(self, ask_ids: Sequence[str]) -> list[str]:
-        return await self.appender.do(lambda draft: [a for a in ask_ids if expire(draft, a)])
+        study = await self.studies.of_expiry(ask_ids)
+        return await self.appender.do(lambda draft: [a for a in ask_ids if expire(draft, a, study)])
 
     async def found_workspace(self, owner_name: str) -> bool:
         """Create the workspace and its owner. Returns False if they exist."""

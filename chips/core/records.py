@@ -21,7 +21,7 @@ from chips.core.events.asks import (
 from chips.core.events.runs import PlannedStep, SteerMode
 from chips.core.events.workspace import Role, SpaceKind, SpaceRole
 from chips.core.ids import digest
-from chips.core.policy import Part
+from chips.core.policy import Part, Source
 
 RunState = Literal["running", "waiting", "paused", "done", "failed", "cancelled"]
 ENDED = ("done", "failed", "cancelled")
@@ -243,6 +243,7 @@ class Approval(Ask):
     cwd: str | None
     project: str | None
     why: str
+    basis: Source
     parts: tuple[Part, ...]
     rules: tuple[Rule, ...]
     guarded: bool

@@ -6,9 +6,6 @@ from chips.store.push import Notice, Route
 
 FAILURE_IS_NEWS_FOR = timedelta(days=1)
 
-# Policy gives this reason only for an ask that it would otherwise have allowed.
-_HELD_BY_A_PAUSE = "The run is paused,"
-
 
 def deadline(notice: Notice) -> datetime:
     if notice.kind == "run":
@@ -23,6 +20,7 @@ def is_wanted(notice: Notice, route: Route, now: datetime) -> bool:
         return False
     if notice.kind == "run":
         return is_team or subject["harness_id"] in route.person.harnesses
-    if subject["state"] != "pending" or subject.get("why", "").startswith(_HELD_BY_A_PAUSE):
+    # The basis is "paused" only for an ask that policy would otherwise have allowed.
+    if subject["state"] != "pending" or subject.get("basis") == "paused":
         return False
     return is_team or notice.is_approver

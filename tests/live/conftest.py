@@ -95,7 +95,9 @@ class World:
         )
 
     async def expire(self, ids):
-        return await self.query(self.commit, lambda d: [i for i in ids if closing.expire(d, i)])
+        return await self.query(
+            self.commit, lambda d: [i for i in ids if closing.expire(d, i, Study())]
+        )
 
     def ask(self, expires_in=3600):
         approval_id = new_id("apr")

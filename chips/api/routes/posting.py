@@ -12,21 +12,19 @@ from chips.api.routes.asks import wait_for
 from chips.api.routes.spaces import require_own_id
 from chips.api.shapes import CREATED, Receipt, Timeout, receipt
 from chips.api.table import Reply, route
-from chips.core import prices
 from chips.core.access import is_member, live_harness
 from chips.core.draft import Draft
-from chips.core.events import asks, runs
+from chips.core.events import asks
 from chips.core.events.base import Event
 from chips.core.events.catalog import EITHER, PERSON, event_class
 from chips.core.log import Actor, Entry
-from chips.core.policy import read_action
 from chips.core.records import Ask, Run, RunState, Steer, ask_class
 from chips.core.refusals import Forbidden, InvalidEvent
-from chips.core.rules import Study, submit
+from chips.core.rules import submit
 from chips.core.schema import to_json
 
-# Above this, reading an action may take long enough for other requests to notice.
-_READ_IN_A_THREAD_OVER_BYTES = 2048
+# An agent is blocked and a person is not, so a wait's answer leaves before the decision's receipt.
+_HEAD_START_SECONDS = 0.001
 
 
 @frozen(kw_only=True)
@@ -89,7 +87,7 @@ async def answer(call: Call, ask_id: str) -> Reply:
 
 async def post(call: Call, wait: Decimal | int, **from_route: str) -> Reply:
     event = _read_event(call, from_route)
-    study = await _study(call, event)
+    study = await call.node.studies.of_event(event, call.actor.id, len(call.raw_body))
 
     def work(draft: Draft) -> tuple[Entry, bool, Ask | None, Run | None]:
         entry, is_repeat = submit(draft, call.actor, event, study)
@@ -103,6 +101,8 @@ async def post(call: Call, wait: Decimal | int, **from_route: str) -> Reply:
         return entry, is_repeat, ask, draft.get(Run, ask.run_id) if ask.run_id else None
 
     entry, is_repeat, ask, run = await call.do(work)
+    if isinstance(event, asks.Answering) and call.node.fanout.subscribers(event.ask_id):
+        await trio.sleep(_HEAD_START_SECONDS)
     fields: dict[str, Any] = {}
     if ask:
         if wait and ask.state == "pending":
@@ -134,21 +134,3 @@ def _require_own_name(named: Any, sender: Actor) -> None:
         and named.get("kind", sender.kind) == sender.kind
     ):
         raise Forbidden("actor can only name the sender. Leave it out: Chips sets it.")
-
-
-async def _study(call: Call, event: Event) -> Study:
-    if isinstance(event, asks.ApprovalRequest):
-        read = partial(
-            read_action,
-            event.action,
-            event.risk,
-            guarded_paths=call.node.guarded_paths,
-            cwd=event.cwd,
-            project=event.project,
-        )
-        is_large = len(call.raw_body) > _READ_IN_A_THREAD_OVER_BYTES
-        return Study(reading=await trio.to_thread.run_sync(read) if is_large else read())
-    if isinstance(event, runs.Usage) and event.cost is None:
-        now = call.node.settings.clock()
-        return Study(built_in_cost=await trio.to_thread.run_sync(prices.built_in_cost, event, now))
-    return Study()

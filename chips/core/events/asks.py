@@ -9,7 +9,7 @@ from attrs import frozen
 from chips.core.actions import Action, Risk, Rule
 from chips.core.events.base import Event
 from chips.core.fields import BY_CHIPS, ApprovalId, Approver, Name, Path, QuestionId, Seconds, UpTo
-from chips.core.policy import Part
+from chips.core.policy import Part, Source
 
 Resolution = Literal["approved", "edited", "denied", "expired"]
 DecidedBy = Literal["person", "harness", "level", "rule", "standing", "expiry", "cancel"]
@@ -31,6 +31,7 @@ class Judgement:
     """What policy made of an ask. It is logged, so a replay needs no policy."""
 
     why: str
+    basis: Source
     for_people: bool
     risk: tuple[Risk, ...]
     parts: tuple[Part, ...]

@@ -3,6 +3,6 @@
 from chips.core.policy.matching import fault_in
 from chips.core.policy.reading import read_action
 from chips.core.policy.steps import Reading
-from chips.core.policy.verdicts import Part, Situation, Verdict, judge
+from chips.core.policy.verdicts import Part, Situation, Source, Verdict, judge
 
-__all__ = ["Part", "Reading", "Situation", "Verdict", "fault_in", "judge", "read_action"]
+__all__ = ["Part", "Reading", "Situation", "Source", "Verdict", "fault_in", "judge", "read_action"]

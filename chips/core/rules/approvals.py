@@ -5,7 +5,7 @@ import glob
 from attrs import evolve
 
 from chips.core.access import governed_harness
-from chips.core.actions import Action, Rule, When
+from chips.core.actions import Rule, When
 from chips.core.draft import Draft
 from chips.core.events.asks import (
     ApprovalJudged,
@@ -17,12 +17,12 @@ from chips.core.events.asks import (
     Resolution,
 )
 from chips.core.log import SYSTEM, Actor, Entry
-from chips.core.policy import Verdict, judge, read_action
+from chips.core.policy import Verdict, judge
 from chips.core.policy.reading import MAX_QUOTED_IN_RULE
 from chips.core.records import ENDED, Approval, Run
 from chips.core.refusals import Forbidden, InvalidEvent
 from chips.core.rules import asking
-from chips.core.rules.judging import situation
+from chips.core.rules.judging import situation, verdict_now
 from chips.core.rules.table import Study, admits
 from chips.core.wire import dumps
 
@@ -47,6 +47,7 @@ def _request(draft: Draft, sender: Actor, event: ApprovalRequest, study: Study) 
     named = verdict.approvers or event.approvers
     judgement = Judgement(
         why=verdict.reason,
+        basis=verdict.source,
         for_people=verdict.decision == "ask",
         risk=verdict.risk,
         parts=verdict.parts,
@@ -83,39 +84,18 @@ def _obey(draft: Draft, approval: Approval, verdict: Verdict) -> None:
     settle(draft, approval, decision, decided_by[verdict.source], verdict.reason)
 
 
-def _verdict_now(draft: Draft, approval: Approval, action: Action) -> Verdict:
-    reading = read_action(
-        action,
-        approval.declared_risk,
-        guarded_paths=draft.guarded_paths,
-        cwd=approval.cwd,
-        project=approval.project,
-    )
-    return judge(
-        reading,
-        situation(
-            draft,
-            approval.harness_id,
-            approval.space_id,
-            approval.run_id,
-            needs_person=approval.needs_person,
-            person_only=approval.person_only,
-        ),
-    )
-
-
-def judge_again(draft: Draft, approval: Approval) -> None:
-    verdict = _verdict_now(draft, approval, approval.action)
+def judge_again(draft: Draft, approval: Approval, study: Study) -> None:
+    verdict = verdict_now(draft, approval, study)
     if verdict.decision != "ask":
         _obey(draft, approval, verdict)
     elif verdict.reason != approval.why:
         _log_judgement(draft, approval, verdict)
 
 
-def expire(draft: Draft, approval: Approval) -> None:
+def expire(draft: Draft, approval: Approval, study: Study) -> None:
     """A pause, a rule or a budget that came after the ask takes its fallback away."""
     if approval.fallback == "allow":
-        verdict = _verdict_now(draft, approval, approval.action)
+        verdict = verdict_now(draft, approval, study)
         if verdict.decision != "allow" and not verdict.may_fall_back:
             _log_judgement(draft, approval, verdict)
     settle(draft, approval, "expired", "expiry", "Nobody answered in time.")
@@ -131,6 +111,7 @@ def _reserved_for(draft: Draft, approval: Approval, verdict: Verdict) -> tuple[s
 def _log_judgement(draft: Draft, approval: Approval, verdict: Verdict) -> None:
     judgement = Judgement(
         why=verdict.reason,
+        basis=verdict.source,
         for_people=True,
         risk=verdict.risk,
         parts=verdict.parts,
@@ -150,7 +131,7 @@ def _log_judgement(draft: Draft, approval: Approval, verdict: Verdict) -> None:
 
 
 @admits(ApprovalResolved)
-def _resolve(draft: Draft, sender: Actor, event: ApprovalResolved, _: Study) -> Entry:
+def _resolve(draft: Draft, sender: Actor, event: ApprovalResolved, study: Study) -> Entry:
     approval = draft.get(Approval, event.approval_id)
     signature = asking.signed_by(draft, sender, event)
     stands = event.scope != "once" or event.for_minutes is not None
@@ -166,7 +147,7 @@ def _resolve(draft: Draft, sender: Actor, event: ApprovalResolved, _: Study) -> 
     if (event.decision == "edited") != (event.updated_input is not None):
         raise InvalidEvent.at("updated_input", "goes with the decision edited, and only then")
     if event.decision == "edited":
-        _require_sound_edit(draft, sender, approval, event)
+        _require_sound_edit(draft, sender, approval, event, study)
     rules = _rules_left(draft, approval, event) if stands else ()
     return draft.append(sender, evolve(event, **signature, rules=rules or None))
 
@@ -180,12 +161,14 @@ def _require_harness_may(approval: Approval, event: ApprovalResolved, stands: bo
 
 
 def _require_sound_edit(
-    draft: Draft, sender: Actor, approval: Approval, event: ApprovalResolved
+    draft: Draft, sender: Actor, approval: Approval, event: ApprovalResolved, study: Study
 ) -> None:
     """An edit is a yes to another action, so it must be one that the sender could say yes to."""
     if not approval.editable:
         raise InvalidEvent("This ask cannot be edited. Approve it or deny it.")
-    verdict = _verdict_now(draft, approval, evolve(approval.action, input=event.updated_input))
+    verdict = verdict_now(
+        draft, approval, study, evolve(approval.action, input=event.updated_input)
+    )
     if verdict.decision == "deny":
         raise InvalidEvent(f"Policy denies the edited action. {verdict.reason}")
     if sender.kind == "harness" and (verdict.guarded or verdict.approvers):
@@ -194,7 +177,7 @@ def _require_sound_edit(
     if entitled is None or sender.id in entitled:
         return
     # Someone who was handed the ask stands in for the people whom its own rule named.
-    if entitled != _reserved_for(draft, approval, _verdict_now(draft, approval, approval.action)):
+    if entitled != _reserved_for(draft, approval, verdict_now(draft, approval, study)):
         raise Forbidden(f"A rule names other approvers for the edited action. {verdict.reason}")
 
 

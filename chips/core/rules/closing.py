@@ -7,6 +7,7 @@ from chips.core.events.runs import RunCancel
 from chips.core.log import SYSTEM, Actor, Entry
 from chips.core.records import ENDED, Approval, Question, Run, ask_class
 from chips.core.rules import approvals, questions
+from chips.core.rules.table import Study
 
 
 def pending(draft: Draft, ask_ids: Sequence[str]) -> list[Approval | Question]:
@@ -14,13 +15,13 @@ def pending(draft: Draft, ask_ids: Sequence[str]) -> list[Approval | Question]:
     return [ask for ask in found if isinstance(ask, Approval | Question) and ask.state == "pending"]
 
 
-def expire(draft: Draft, ask_id: str) -> bool:
+def expire(draft: Draft, ask_id: str, study: Study) -> bool:
     """Expire an ask if it is due. Returns whether it is now closed, by this or by anything else."""
     for ask in pending(draft, [ask_id]):
         if draft.now < ask.expires_at:
             return False
         if isinstance(ask, Approval):
-            approvals.expire(draft, ask)
+            approvals.expire(draft, ask, study)
             continue
         questions.settle(draft, ask, "expiry")
         if ask.on_no_answer == "cancel" and ask.run_id:

@@ -1,8 +1,10 @@
 """Puts an action to the policy that holds for its harness, space and run."""
 
+from chips.core.actions import Action
 from chips.core.draft import Draft
-from chips.core.policy import Situation
-from chips.core.records import Harness, Run, Tally
+from chips.core.policy import Reading, Situation, Verdict, judge, read_action
+from chips.core.records import Approval, Harness, Run, Tally
+from chips.core.rules.table import Study
 
 
 def situation(
@@ -34,4 +36,33 @@ def situation(
         person_only=person_only,
         paused=run_id is not None and draft.get(Run, run_id).state == "paused",
         over_budget=budget is not None and draft.get(Tally, harness_id).spent(draft.now) >= budget,
+    )
+
+
+def read_again(approval: Approval, action: Action, guarded_paths: tuple[str, ...]) -> Reading:
+    """Read an approval's action, or an edit of it."""
+    return read_action(
+        action,
+        approval.declared_risk,
+        guarded_paths=guarded_paths,
+        cwd=approval.cwd,
+        project=approval.project,
+    )
+
+
+def verdict_now(
+    draft: Draft, approval: Approval, study: Study, edit: Action | None = None
+) -> Verdict:
+    """What policy says today. An ask that arrived after the study was made is read here."""
+    studied = study.reading if edit else study.as_asked.get(approval.approval_id)
+    return judge(
+        studied or read_again(approval, edit or approval.action, draft.guarded_paths),
+        situation(
+            draft,
+            approval.harness_id,
+            approval.space_id,
+            approval.run_id,
+            needs_person=approval.needs_person,
+            person_only=approval.person_only,
+        ),
     )

@@ -39,14 +39,14 @@ def _pause(draft: Draft, sender: Actor, event: runs.RunPause, _: Study) -> Entry
 
 
 @admits(runs.RunResume)
-def _resume(draft: Draft, sender: Actor, event: runs.RunResume, _: Study) -> Entry:
+def _resume(draft: Draft, sender: Actor, event: runs.RunResume, study: Study) -> Entry:
     run = _directed(draft, sender, event)
     if run.state != "paused":
         raise InvalidEvent("The run is not paused, so it cannot resume.", run_state=run.state)
     entry = draft.append(sender, event)
     for ask in closing.pending(draft, run.open_asks):
         if isinstance(ask, Approval) and asking.is_open(draft, ask):
-            approvals.judge_again(draft, ask)
+            approvals.judge_again(draft, ask, study)
     return entry
 
 
