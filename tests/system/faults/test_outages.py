@@ -43,6 +43,18 @@ def test_nodes_that_start_together_migrate_and_found_once(database_url, tmp_path
         assert founder.owner.verify()["ok"]
 
 
+def test_a_starting_worker_does_not_hold_up_the_first_process(database_url, tmp_path):
+    """They share the listening socket, and with it whether `accept` blocks."""
+    with ProcessServer(tmp_path / "home", database_url, "--workers=2") as server:
+
+        def serves():
+            assert in_background(server.nobody.get, "/health").result(10).status == 200
+            return "Worker ready" in server.log.read_text()
+
+        until(serves)
+        assert all(serves() for _ in range(100))
+
+
 @contextmanager
 def stopped(running):
     running.database.stop()
