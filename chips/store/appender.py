@@ -4,8 +4,9 @@ A job is a pure function of a `Draft`: it reads records, perhaps appends, and re
 The appender takes whatever jobs are queued and runs them in order against its `Memory`, supposing
 that what it remembers is current and that what it has not seen does not exist. Then one statement
 commits the whole group, on condition that the head and every supposition are true. If one is not,
-nothing is written: the appender fetches the corrections and runs the jobs again, holding the head's
-lock if another process is writing. A group that appends nothing is proved by the same fetch.
+nothing is written: the appender fetches the corrections and runs the jobs again. While other
+processes are writing, it takes the head's lock and fetches them first. A group that appends nothing
+is proved by the same fetch.
 
 Why this is right:
 
@@ -79,6 +80,7 @@ class Appender:
         self._connection: Connection | None = None
         self._memory = Memory()
         self._head = Head(0, GENESIS, datetime.fromtimestamp(0, UTC))
+        self._has_rivals = False
         self._queues: dict[str, deque[_Job[Any]]] = {}
         self._queued_bytes = Counter[str]()
         self._arrival = trio.Event()
@@ -155,29 +157,31 @@ class Appender:
             self._connection.close()
         self._connection = None
 
-    async def _settle(self, group: list[_Job[Any]]) -> None:
+    async def _connected(self) -> Connection:
         if self._connection is None or self._connection.is_closed:
             self._connection = await self._database.connect(SESSION)
             await self._connection.execute(QUERIES["attend"])
             # After a restore or a failover, a remembered version could name another record.
             self._memory = Memory()
-        connection, locked = self._connection, False
+        return self._connection
+
+    async def _settle(self, group: list[_Job[Any]]) -> None:
+        connection, locked = await self._connected(), False
         proven: set[Key] | None = None
+        draft = self._run_jobs(group)
         while True:
-            draft = self._run_jobs(group)
-            consulted = self._memory.consulted
-            if draft.appended:
-                if await self._write(connection, draft, locked):
-                    return
-                if proven is not None and consulted <= proven and not locked:
-                    # Everything was just corrected, so another process got in first.
-                    await connection.execute(QUERIES["lock_head"])
-                    locked = True
-            elif proven is not None and consulted <= proven:
-                break
-            proven = consulted | (proven or set())
-            if not await self._correct(connection, proven) and not draft.appended:
-                break
+            is_proven = proven is not None and self._memory.consulted <= proven
+            if not draft.appended:
+                if is_proven:
+                    break
+            elif self._has_rivals and not locked:
+                await connection.execute(QUERIES["lock_head"])
+                locked, self._has_rivals = True, False
+            elif (is_proven or not locked) and await self._write(connection, draft, locked):
+                return
+            proven = self._memory.consulted | (proven or set())
+            if await self._correct(connection, proven):
+                draft = self._run_jobs(group)
         if locked:
             await connection.execute("ROLLBACK")
 
@@ -224,6 +228,7 @@ class Appender:
         """Bring the head and `keys` up to one snapshot. Returns whether anything was wrong."""
         rows = await connection.fetch(QUERIES["corrections"], *self._memory.suppositions(keys))
         was, self._head = self._head, Head(rows[0]["seq"], rows[0]["hash"], rows[0]["ts"])
+        self._has_rivals |= was != self._head
         for _, _, _, kind, record_id, version, body in rows:
             if body is not None:
                 self._memory.learn(*read_row(kind, record_id, body), version, len(body))
