@@ -99,8 +99,10 @@ async def _serve(
     # By default it would walk every parked wait again and again.
     gc.freeze()
     gc.set_threshold(10_000, 10, 50)
-    # Hypercorn takes the sockets over, and a replacement worker still needs them.
-    await serve(node, [each.dup() for each in sockets], stop, launch.certfile, launch.keyfile)
+    # Hypercorn takes the sockets over, and a replacement worker still needs them. `socket.dup`
+    # would make the listener blocking for a moment, in every process that shares it.
+    copies = [socket.socket(fileno=os.dup(each.fileno())) for each in sockets]
+    await serve(node, copies, stop, launch.certfile, launch.keyfile)
 
 
 @asynccontextmanager
