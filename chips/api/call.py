@@ -1,7 +1,7 @@
 """One request, as a route sees it."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from decimal import Decimal
 from typing import Any, TypeVar
 
@@ -18,6 +18,8 @@ from chips.core.signing import signed_text
 from chips.core.wire import read_body
 
 T = TypeVar("T")
+
+LARGE_BODY_BYTES = 64 * 1024
 
 
 class Call:
@@ -60,6 +62,11 @@ class Call:
             raise Unauthorized(
                 "Send a harness's token as `Authorization: Bearer`, or sign as a device."
             )
+
+    def turn(self) -> AbstractAsyncContextManager[Any]:
+        """A sender's large bodies are worked on one at a time, so others get in between them."""
+        is_large = len(self.raw_body) > LARGE_BODY_BYTES
+        return self.node.turns[self.actor.id] if is_large else nullcontext()
 
     async def do(self, work: Callable[[Draft], T]) -> T:
         """Run `work` on the current state, if the caller's credential still holds in that state."""

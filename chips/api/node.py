@@ -1,5 +1,6 @@
 """One Chips process on one database: its appender, tail, expiry and courier, running together."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from datetime import UTC, datetime
@@ -64,6 +65,7 @@ class Node:
             settings.public_url,
             settings.push_hosts,
         )
+        self.turns = defaultdict[str, trio.Lock](trio.Lock)
         self.credentials = Credentials(self.appender, settings.clock)
         self.metrics = Metrics(self.appender, self.tail, self.fanout, self.expiry)
 

@@ -20,7 +20,7 @@ from chips.core.events.catalog import EITHER, PERSON, event_class
 from chips.core.log import Actor, Entry
 from chips.core.records import Ask, Run, RunState, Steer, ask_class
 from chips.core.refusals import Forbidden, InvalidEvent
-from chips.core.rules import submit
+from chips.core.rules import Study, submit
 from chips.core.schema import to_json
 
 # An agent is blocked and a person is not, so a wait's answer leaves before the decision's receipt.
@@ -86,21 +86,10 @@ async def answer(call: Call, ask_id: str) -> Reply:
 
 
 async def post(call: Call, wait: Decimal | int, **from_route: str) -> Reply:
-    event = _read_event(call, from_route)
-    study = await call.node.studies.of_event(event, call.actor.id, len(call.raw_body))
-
-    def work(draft: Draft) -> tuple[Entry, bool, Ask | None, Run | None]:
-        entry, is_repeat = submit(draft, call.actor, event, study)
-        landed = entry.event
-        if not isinstance(landed, asks.AskEvent):
-            return entry, is_repeat, None, None
-        ask = draft.get(ask_class(landed.ask_id), landed.ask_id)
-        # A repeat is answered even after its sender has left the space, but tells nothing new.
-        if not is_member(draft, call.actor, ask.space_id):
-            return entry, is_repeat, None, None
-        return entry, is_repeat, ask, draft.get(Run, ask.run_id) if ask.run_id else None
-
-    entry, is_repeat, ask, run = await call.do(work)
+    async with call.turn():
+        event = _read_event(call, from_route)
+        study = await call.node.studies.of_event(event, call.actor.id, len(call.raw_body))
+        entry, is_repeat, ask, run = await call.do(partial(_land, call.actor, event, study))
     if isinstance(event, asks.Answering) and call.node.fanout.subscribers(event.ask_id):
         await trio.sleep(_HEAD_START_SECONDS)
     fields: dict[str, Any] = {}
@@ -113,6 +102,21 @@ async def post(call: Call, wait: Decimal | int, **from_route: str) -> Reply:
     if run:
         fields |= {"run_state": run.state, "steers": [to_json(steer) for steer in run.steers]}
     return receipt(call, entry, is_repeat, fields)
+
+
+def _land(
+    sender: Actor, event: Event, study: Study, draft: Draft
+) -> tuple[Entry, bool, Ask | None, Run | None]:
+    """Submit the event. Also gives the ask that it is about, and that ask's run."""
+    entry, is_repeat = submit(draft, sender, event, study)
+    landed = entry.event
+    if not isinstance(landed, asks.AskEvent):
+        return entry, is_repeat, None, None
+    ask = draft.get(ask_class(landed.ask_id), landed.ask_id)
+    # A repeat is answered even after its sender has left the space, but tells nothing new.
+    if not is_member(draft, sender, ask.space_id):
+        return entry, is_repeat, None, None
+    return entry, is_repeat, ask, draft.get(Run, ask.run_id) if ask.run_id else None
 
 
 def _read_event(call: Call, from_route: dict[str, str]) -> Event:
