@@ -15,6 +15,9 @@ def _escape(character: str) -> str:
 
 
 def visible(text: str, keep_newlines: bool = False) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+
     def show(match: re.Match[str]) -> str:
         character = match[0]
         kept = character.isprintable() or (keep_newlines and character in "\n\t")

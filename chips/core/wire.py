@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import simplejson
@@ -17,6 +18,7 @@ MAX_VALUES = 250_000
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 
 
+@lru_cache(maxsize=256)  # A time is written several times over, in an event and its records.
 def timestamp(moment: datetime) -> str:
     """A UTC time as it is written everywhere."""
     return moment.isoformat(timespec="milliseconds")[:23] + "Z"
@@ -37,7 +39,9 @@ def _read_fraction(text: str) -> Decimal | int:
 
 
 # The output is ASCII, which PostgreSQL's `text` stores whatever the strings hold.
-_encoder = simplejson.JSONEncoder(separators=(",", ":"), namedtuple_as_object=False)
+_encoder = simplejson.JSONEncoder(
+    separators=(",", ":"), namedtuple_as_object=False, check_circular=False
+)
 _decoder = simplejson.JSONDecoder(parse_float=Decimal)
 _wary_decoder = simplejson.JSONDecoder(
     parse_float=_read_fraction, object_pairs_hook=_refuse_repeated_keys
