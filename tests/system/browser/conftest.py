@@ -1,7 +1,7 @@
 import subprocess
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 from tests.push.receivers import PushService
 from tests.system.browser import stage
@@ -19,7 +19,7 @@ def proxy(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def playwright():
-    with stage.start_playwright() as started:
+    with sync_playwright() as started:
         yield started
 
 

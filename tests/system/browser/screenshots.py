@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from playwright.sync_api import sync_playwright
+
 from chips.store.cluster import private_cluster
 from tests.system.browser import scenes, stage
 
@@ -54,7 +56,7 @@ def main(folder=None):
         scratch = Path(enter(TemporaryDirectory()))
         proxy = enter(stage.tls_proxy(scratch))
         chips = enter(stage.Chips(enter(private_cluster(scratch / "postgres")), scratch, proxy))
-        chromium = enter(stage.start_playwright()).chromium
+        chromium = enter(sync_playwright()).chromium
         browser = chromium.launch(**stage.chromium_options(proxy.trusted_key))
         if folder:
             every_screen(chips, browser, Path(folder))

@@ -1,6 +1,5 @@
 """Real programs on loopback: Chips, Caddy with a certificate of our own, and Chromium."""
 
-import asyncio
 import base64
 import hashlib
 import os
@@ -14,7 +13,6 @@ from attrs import frozen
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from playwright.sync_api import sync_playwright
 
 from chips.core.ids import new_id
 from tests.support.callers import Harness
@@ -104,12 +102,6 @@ def tls_proxy(folder):
     finally:
         caddy.terminate()
         caddy.wait()
-
-
-def start_playwright():
-    # Importing trio-asyncio replaces asyncio's loops with ones that Playwright cannot use.
-    asyncio.set_event_loop_policy(asyncio.DefaultEventLoopPolicy())
-    return sync_playwright()
 
 
 def chromium_options(trusted_key=""):
