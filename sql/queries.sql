@@ -27,8 +27,11 @@ FROM moved;
 
 -- name: attend
 -- Every appender holds this for its session. So one that can take it exclusively is alone, and has
--- nobody to notify.
+-- nobody to notify; and a migration that can take it has no older Chips beneath it.
 SELECT pg_advisory_lock_shared(4431, 1);
+
+-- name: is_unattended
+SELECT pg_try_advisory_xact_lock(4431, 1);
 
 -- name: corrections
 -- The head, and in the same snapshot whatever is not as supposed.

@@ -41,7 +41,7 @@ class Call:
         return self._headers.get(name, b"").decode("latin-1")
 
     async def receive(self) -> None:
-        if self.request.method in ("POST", "PUT"):
+        if self.request.method != "GET":
             self.raw_body = await self.request.get_data(True, False, False)
 
     async def identify(self) -> None:

@@ -34,8 +34,9 @@ from chips.core.log import GENESIS, Head, Link
 from chips.core.records import Record, Secret
 from chips.core.refusals import RateLimited, Unavailable
 from chips.core.state import Key
-from chips.store.bridge import Connection, Database
+from chips.store.bridge import BadDatabase, Connection, Database
 from chips.store.memory import Memory
+from chips.store.migrations import require_known_schema
 from chips.store.rows import CLASSES, event_row, read_row, record_row
 from chips.store.sql import QUERIES
 
@@ -161,6 +162,10 @@ class Appender:
         if self._connection is None or self._connection.is_closed:
             self._connection = await self._database.connect(SESSION)
             await self._connection.execute(QUERIES["attend"])
+            try:
+                await require_known_schema(self._connection)
+            except BadDatabase as error:
+                raise Unavailable(str(error)) from None
             # After a restore or a failover, a remembered version could name another record.
             self._memory = Memory()
         return self._connection

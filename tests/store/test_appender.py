@@ -12,7 +12,7 @@ from trio.testing import wait_all_tasks_blocked
 from chips.core.events.runs import MessagePost
 from chips.core.log import SYSTEM, Actor, Entry, receipt_for
 from chips.core.records import Workspace
-from chips.core.refusals import Forbidden, RateLimited
+from chips.core.refusals import Forbidden, RateLimited, Unavailable
 from chips.core.rules import people
 from chips.store.appender import SESSION, Appender
 from chips.store.bridge import BadDatabase, open_database
@@ -178,4 +178,18 @@ async def test_an_older_chips_refuses_a_newer_schema(database_url):
         await migrate(database)
         await database.execute("INSERT INTO chips_schema VALUES (999)")
         with pytest.raises(BadDatabase, match="newer Chips"):
+            await migrate(database)
+        appender = Appender(database, lambda: NOON, lambda links: None)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(appender.run)
+            with pytest.raises(Unavailable, match="newer Chips"):
+                await appender.do(post("from a node that was away during the upgrade"))
+            nursery.cancel_scope.cancel()
+
+
+async def test_no_migration_runs_beneath_an_older_chips(database_url):
+    async with appenders(database_url) as (database, _, appender):
+        await appender.do(post("still serving"))
+        await database.execute("DELETE FROM chips_schema WHERE version = $1", max(MIGRATIONS))
+        with pytest.raises(BadDatabase, match="older Chips is still using"):
             await migrate(database)
