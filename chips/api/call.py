@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from decimal import Decimal
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl
 
 from quart import Request
 
@@ -23,6 +24,7 @@ LARGE_BODY_BYTES = 64 * 1024
 
 
 class Call:
+    __slots__ = ("caller", "ignored", "is_proven", "node", "raw_body", "request")
     caller: Caller
 
     def __init__(self, node: Node, request: Request) -> None:
@@ -31,14 +33,16 @@ class Call:
         self.raw_body = b""
         self.ignored: list[str] = []
         self.is_proven = False
-        self._headers = dict(request.scope["headers"])
 
     @property
     def actor(self) -> Actor:
         return self.caller.actor
 
     def header(self, name: bytes) -> str:
-        return self._headers.get(name, b"").decode("latin-1")
+        for sent, value in self.request.scope["headers"]:
+            if sent == name:
+                return value.decode("latin-1")
+        return ""
 
     async def receive(self) -> None:
         if self.request.method != "GET":
@@ -94,7 +98,7 @@ class Call:
                 "The body must be a JSON object.",
                 issues=[{"path": "", "message": "must be an object"}],
             )
-        key = self._headers.get(b"idempotency-key")
+        key = self.header(b"idempotency-key").encode("latin-1")
         if key and fields.get("idempotency_key") is None:
             fields["idempotency_key"] = key.decode(errors="surrogateescape")
         return fields
@@ -111,13 +115,10 @@ class Call:
 
     def query(self, cls: type[T]) -> T:
         """A query is all text, so numbers and flags in it are read as the JSON that they spell."""
-        fields: dict[str, Any] = {}
-        if self.request.scope["query_string"]:
-            for name, text in self.request.args.items():
-                if text and name in sendable(cls):
-                    fields[name] = text
-                    if sendable(cls)[name] in (int, Decimal, bool):
-                        with suppress(Refusal):
-                            fields[name] = read_body(text.lower().encode())
-            return parse(cls, fields)[0]
-        return cls()
+        known = sendable(cls)
+        fields: dict[str, Any] = dict(parse_qsl(self.request.query_string.decode()))
+        for name, text in fields.items():
+            if known.get(name) in (int, Decimal, bool):
+                with suppress(Refusal):
+                    fields[name] = read_body(text.lower().encode())
+        return parse(cls, fields)[0] if fields else cls()

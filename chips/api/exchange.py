@@ -27,15 +27,12 @@ class _Exchange:
     _size: int = 0
     _ending: Any = None
 
-    async def _next_message(self) -> Any:
-        message = await self._receive()
-        self._is_arriving = bool(message.get("more_body"))
-        return message
-
     async def receive(self) -> Any:
-        message = await self._next_message()
-        while self._size > MAX_BODY_BYTES and message["type"] == "http.request":
-            message = await self._next_message()
+        while True:
+            message: Any = await self._receive()
+            self._is_arriving = message.get("more_body", False)
+            if self._size <= MAX_BODY_BYTES or message["type"] != "http.request":
+                break
         self._size += len(message.get("body", b""))
         return message | {"more_body": False} if self._size > MAX_BODY_BYTES else message
 
@@ -62,7 +59,7 @@ class _Exchange:
 
     async def _discard_body(self) -> None:
         while self._is_arriving:
-            await self._next_message()
+            self._is_arriving = bool((await self._receive()).get("more_body"))
 
 
 @frozen

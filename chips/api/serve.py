@@ -1,5 +1,6 @@
 """Serves a node with Hypercorn."""
 
+import decimal
 import logging
 import socket
 
@@ -33,6 +34,9 @@ async def serve(
     config.keep_alive_max_requests = 1_000_000
     config.ssl_handshake_timeout = 10
     config.errorlog = logging.getLogger("hypercorn.error")
+
+    # Requests inherit this. Otherwise each that reads a number would make, and keep, its own.
+    decimal.getcontext()
 
     async def stopped() -> None:
         await stop.wait()

@@ -54,8 +54,8 @@ class Expiry:
                     continue
                 with trio.move_on_after(self._seconds_to_sleep()):
                     try:
-                        self._note(await anext(subscription))
-                    except StopAsyncIteration:
+                        self._note(await subscription.receive())
+                    except trio.EndOfChannel:
                         return
 
     def _note(self, entry: Entry | None) -> None:

@@ -1,7 +1,8 @@
 """Hands entries to the memory channels that subscribed to their topics. It never blocks."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import Self
 
 import trio
 
@@ -26,13 +27,27 @@ def topics_of(entry: Entry) -> tuple[str, ...]:
 
 
 class Subscription:
-    """Entries in order. `None` means that some were missed, so the subscriber must read again."""
+    """Entries in order, for as long as its `with` block lasts. Thousands may be parked at once."""
 
-    __slots__ = ("_missed", "_receive", "_send")
+    __slots__ = ("_by_topic", "_missed", "_receive", "_send", "_topics")
 
-    def __init__(self, capacity: int) -> None:
+    def __init__(
+        self, by_topic: dict[str, set["Subscription"]], topics: tuple[str, ...], capacity: int
+    ) -> None:
+        self._by_topic, self._topics = by_topic, topics
         self._send, self._receive = trio.open_memory_channel[Entry | None](capacity)
         self._missed = False
+
+    def __enter__(self) -> Self:
+        for topic in self._topics:
+            self._by_topic.setdefault(topic, set()).add(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for topic in self._topics:
+            self._by_topic[topic].remove(self)
+            if not self._by_topic[topic]:
+                del self._by_topic[topic]
 
     def offer(self, entry: Entry | None) -> None:
         try:
@@ -45,18 +60,16 @@ class Subscription:
     def close(self) -> None:
         self._send.close()
 
-    def __aiter__(self) -> "Subscription":
-        return self
-
-    async def __anext__(self) -> Entry | None:
-        if not self._missed:
-            return await anext(self._receive)
-        # The read that follows covers all that is queued, too.
-        self._missed = False
-        with suppress(trio.WouldBlock, trio.EndOfChannel):
-            while True:
-                self._receive.receive_nowait()
-        return None
+    def receive(self) -> Awaitable[Entry | None]:
+        """The next entry, or None if some were missed: read again. At shutdown, EndOfChannel."""
+        if self._missed:
+            # The read that follows covers all that is queued, too.
+            self._missed = False
+            with suppress(trio.WouldBlock, trio.EndOfChannel):
+                while True:
+                    self._receive.receive_nowait()
+            self.offer(None)
+        return self._receive.receive()
 
 
 class Fanout:
@@ -64,21 +77,12 @@ class Fanout:
         self._by_topic: dict[str, set[Subscription]] = {}
         self._closed = False
 
-    @contextmanager
-    def subscribe(self, *topics: str, capacity: int = 64) -> Iterator[Subscription]:
+    def subscribe(self, *topics: str, capacity: int = 64) -> Subscription:
         """No entry may belong to two of `topics`, or it would arrive twice."""
-        subscription = Subscription(capacity)
+        subscription = Subscription(self._by_topic, topics, capacity)
         if self._closed:
             subscription.close()
-        for topic in topics:
-            self._by_topic.setdefault(topic, set()).add(subscription)
-        try:
-            yield subscription
-        finally:
-            for topic in topics:
-                self._by_topic[topic].remove(subscription)
-                if not self._by_topic[topic]:
-                    del self._by_topic[topic]
+        return subscription
 
     def deliver(self, entry: Entry) -> None:
         for topic in topics_of(entry):

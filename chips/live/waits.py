@@ -13,12 +13,11 @@ from attrs import evolve, frozen
 
 from chips.core.access import Caller
 from chips.core.events import asks, workspace
-from chips.core.groups import lone_error
 from chips.core.log import Entry
 from chips.core.projection.asks import after
 from chips.core.records import Ask
 from chips.core.refusals import RateLimited, Unavailable
-from chips.live.fanout import ACCESS, Fanout, Subscription
+from chips.live.fanout import ACCESS, Fanout
 
 RETRY_SECONDS = 1.0
 
@@ -49,18 +48,17 @@ async def wait(
         if sight.is_settled or timeout == 0:
             return sight
 
-        async def follow(subscription: Subscription) -> None:
-            nonlocal sight
-            async for entry in subscription:
-                if entry is None or entry.seq > sight.seq:
-                    sight = (entry and sight.after(entry)) or await _insist(read)
-                if sight.is_settled:
-                    return
-
-        with lone_error():
+        # The wait is the nursery's only task: a child would cost 3 KB, and delay the wake.
+        try:
             async with trio.open_nursery() as nursery:
                 nursery.cancel_scope.deadline = deadline
-                nursery.start_soon(follow, subscription)
+                while not sight.is_settled:
+                    entry = await subscription.receive()
+                    if entry is None or entry.seq > sight.seq:
+                        sight = (entry and sight.after(entry)) or await _insist(read)
+        except ExceptionGroup as group:
+            if not isinstance(error := group.exceptions[0], trio.EndOfChannel):
+                raise error from None
 
     if not sight.is_settled:
         # The tail may be a heartbeat behind. With the database away, what was last seen will do.

@@ -100,7 +100,7 @@ async def test_a_stalled_subscriber_delays_nobody_and_is_told_to_read_again(auto
                 await wait_all_tasks_blocked()
                 world.decide(approval_id)
             assert seen == [("approved", 0)]
-        assert await anext(stalled) is None
+        assert await stalled.receive() is None
 
 
 async def test_a_lost_notification_costs_one_heartbeat_at_most(autojump_clock, world):
@@ -121,7 +121,7 @@ async def test_the_tail_delivers_every_entry_once_and_in_order(autojump_clock, w
             world.loses_notifications = world.random.random() < 0.3
             world.ask()
             await world.dawdle()
-        delivered = [(await anext(subscription)).seq for _ in range(40)]
+        delivered = [(await subscription.receive()).seq for _ in range(40)]
     assert delivered == list(range(first, first + 40))
 
 

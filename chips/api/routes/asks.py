@@ -1,5 +1,6 @@
 """Reading, listing and waiting for approvals and questions."""
 
+from collections.abc import Awaitable
 from decimal import Decimal
 from typing import Literal
 
@@ -37,37 +38,45 @@ class Questions(Listing):
     questions: tuple[Question, ...]
 
 
-async def wait_for(call: Call, ask_id: str, timeout: Decimal | int) -> Ask:
+async def _look(call: Call, ask_id: str) -> AskSight:
     def look(draft: Draft) -> AskSight:
         ask = readable(draft, call.actor, ask_class(ask_id), ask_id)
         return AskSight(call.caller, ask, draft.head.seq)
 
+    return await call.do(look)
+
+
+def wait_for(call: Call, ask_id: str, timeout: Decimal | int) -> Awaitable[AskSight]:
     topics = AskSight.topics(ask_id)
-    return (await wait(call.node.fanout, topics, lambda: call.do(look), float(timeout))).ask
+    return wait(call.node.fanout, topics, lambda: _look(call, ask_id), float(timeout))
+
+
+def _shown(sight: AskSight) -> Reply:
+    return reply(to_json(sight.ask))
 
 
 @route("GET", "/v1/approvals/<approval_id>", EITHER, Approval)
 async def get_approval(call: Call, approval_id: str) -> Reply:
     """An approval, whole."""
-    return reply(to_json(await wait_for(call, approval_id, 0)))
+    return _shown(await _look(call, approval_id))
 
 
 @route("GET", "/v1/approvals/<approval_id>/wait", EITHER, Approval, query=WaitQuery)
 async def wait_for_approval(call: Call, approval_id: str, query: WaitQuery) -> Reply:
     """Block until an approval is answered. At the timeout, return it as it stands."""
-    return reply(to_json(await wait_for(call, approval_id, query.timeout)))
+    return _shown(await wait_for(call, approval_id, query.timeout))
 
 
 @route("GET", "/v1/questions/<ask_id>", EITHER, Question)
 async def get_question(call: Call, ask_id: str) -> Reply:
     """A question, whole."""
-    return reply(to_json(await wait_for(call, ask_id, 0)))
+    return _shown(await _look(call, ask_id))
 
 
 @route("GET", "/v1/questions/<ask_id>/wait", EITHER, Question, query=WaitQuery)
 async def wait_for_question(call: Call, ask_id: str, query: WaitQuery) -> Reply:
     """Block until a question is answered. At the timeout, return it as it stands."""
-    return reply(to_json(await wait_for(call, ask_id, query.timeout)))
+    return _shown(await wait_for(call, ask_id, query.timeout))
 
 
 @route("GET", "/v1/approvals", EITHER, Approvals, query=AskQuery)

@@ -95,7 +95,7 @@ async def post(call: Call, wait: Decimal | int, **from_route: str) -> Reply:
     fields: dict[str, Any] = {}
     if ask:
         if wait and ask.state == "pending":
-            ask = await wait_for(call, ask.record_id, wait)
+            ask = (await wait_for(call, ask.record_id, wait)).ask
         fields = to_json(ask)
         fields.pop("action", None)
         fields.pop("preview", None)
