@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any
 
 from quart import Response, request
+from quart.sessions import NullSession, SessionInterface
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
@@ -32,11 +33,21 @@ _FRAMEWORK_REFUSALS = {
 }
 
 
+class _NoSessions(SessionInterface):
+    """Chips sets no cookie, and Quart would otherwise make an empty session for each request."""
+
+    _none = NullSession()
+
+    async def open_session(self, app: Any, request: Any) -> NullSession:
+        return self._none
+
+
 def create_app(node: Node) -> QuartTrio:
     app = QuartTrio("chips", static_folder=None)
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, RESPONSE_TIMEOUT=None)
     # A redirect would lose a POST's body, so a stray slash is matched as it is.
     app.url_map.merge_slashes = app.url_map.strict_slashes = False
+    app.session_interface = _NoSessions()  # type: ignore[assignment]
     app.register_blueprint(blueprint)
     for route in ROUTES:
         name = f"{route.method} {route.path}"
