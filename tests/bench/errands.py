@@ -1,7 +1,6 @@
 """One request for each route and one use of each command, with whatever it needs made first."""
 
 from base64 import urlsafe_b64encode
-from functools import cached_property
 
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -61,10 +60,6 @@ class Errands:
 
     def _push_route(self):
         return self.owner.post("/push/routes", self._topic())["id"]
-
-    @cached_property
-    def _tested_route(self):
-        return self._push_route()
 
     def _subscription(self):
         key = ec.generate_private_key(ec.SECP256R1()).public_key()
@@ -147,7 +142,7 @@ class Errands:
                 owner, f"/people/{self.member.id}/role", {"role": "member"}),
             "DELETE /people/:id": lambda: (owner, f"/people/{owner.invite().id}", None),
             "PUT /push/subscription": lambda: (owner, "/push/subscription", self._subscription()),
-            "POST /push/test": lambda: (owner, "/push/test", {"route_id": self._tested_route}),
+            "POST /push/test": lambda: (owner, "/push/test", {"route_id": self._push_route()}),
             "DELETE /push/routes/:id": lambda: (owner, f"/push/routes/{self._push_route()}", None),
             "POST /push/routes": lambda: (owner, "/push/routes", topic),
         }  # fmt: skip
