@@ -7,6 +7,8 @@ appends  durable appends, at 64 clients
 parked   what a crowd of parked waits costs
 log      a large log against a nearly empty one
 routes   every route and command, at usual and ten times usual size
+hook     what an allowed call costs the agent
+policy   how often it asks, and how long it takes to judge
 """
 
 import os
@@ -20,11 +22,11 @@ import platformdirs
 
 from chips.cli.listening import raise_open_file_limit
 from chips.store.cluster import private_cluster
-from tests.bench import beside, large_log, parked, routes
+from tests.bench import beside, hook, large_log, parked, policy, routes
 from tests.bench.systems import SYSTEMS
 from tests.support.postgres import Postgres, sql
 
-ALONE = {"parked": parked, "log": large_log, "routes": routes}
+ALONE = {"parked": parked, "log": large_log, "routes": routes, "hook": hook, "policy": policy}
 MEASURES = (*beside.MEASURES, *ALONE)
 _POSITIVE = click.IntRange(min=1)
 

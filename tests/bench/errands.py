@@ -59,6 +59,9 @@ class Errands:
         return {"kind": "ntfy", "url": f"{self.push_url}/{new_id('topic')}"}
 
     def _push_route(self):
+        """A new one each time, as tests of one are rate-limited, and a person has only so many."""
+        for route in self.owner.get("/push")["routes"]:
+            self.owner.delete(f"/push/routes/{route['id']}")
         return self.owner.post("/push/routes", self._topic())["id"]
 
     def _subscription(self):
