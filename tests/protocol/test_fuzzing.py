@@ -101,7 +101,8 @@ def test_every_answer_is_one_that_the_document_describes(team, schema, session, 
             case.query[wait] = 0
         if path.endswith("/wait"):
             case.query = {**(case.query or {}), "timeout": 0}
-        scene = Scene(team, team.new_harness() if method == "DELETE" else None)
+        # A write may retire the harness or change its policy, so each gets one of its own.
+        scene = Scene(team, None if method == "GET" else team.new_harness())
         if real:
             make_real(case, scene)
         for caller in (scene.harness, team.keeper):
