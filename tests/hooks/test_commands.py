@@ -1,6 +1,5 @@
-"""`chips ask`, `chips away` and `chips connect custom`."""
+"""`chips ask` and `chips away`."""
 
-import re
 import signal
 import sys
 
@@ -10,7 +9,6 @@ from click.testing import CliRunner
 from chips.cli.logins import Login, private_half, use_login
 from chips.cli.main import main
 from tests.hooks.agents import pending
-from tests.support.callers import Harness
 from tests.support.servers import until
 
 ASK = [sys.executable, "-m", "chips", "ask", "Deploy to production?"]
@@ -29,23 +27,6 @@ def job(chips, agent_of):
     job = agent_of()
     chips.owner.set_policy(job.harness, 3, {"match": "*", "decision": "allow"})
     return job
-
-
-def test_connect_custom_prints_only_four_exports_that_work(chips, terminal):
-    space_id = chips.owner.register("Releases").space_id
-    result = terminal("connect", "custom", "--name", "it's CI", "--space", space_id, "--level", "2")
-    lines = [
-        re.fullmatch(r"export CHIPS_(\w+)='(.*)'", line) for line in result.stdout.splitlines()
-    ]
-    assert [line[1] for line in lines] == ["URL", "HARNESS_ID", "HARNESS_TOKEN", "SPACE_ID"]
-    harness = Harness(chips, *(line[2] for line in lines[1:]))
-    assert (lines[0][2], harness.space_id) == (chips.url, space_id)
-    assert harness.ask(harness.start_run())["decided_by"] == "level"
-
-
-def test_connect_custom_needs_a_name(terminal):
-    result = terminal("connect", "custom")
-    assert (result.exit_code, result.stdout) == (2, "")
 
 
 def test_away_is_switched_on_and_off(chips, terminal):

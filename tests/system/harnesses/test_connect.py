@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.cli.test_up import self_signed
+from tests.support.callers import Harness
 from tests.system.harnesses.programs import ClaudeCode, Codex, Gemini
 
 
@@ -25,6 +26,22 @@ def change(machine, edit):
     values = json.loads(machine.settings.read_text())
     edit(values)
     machine.settings.write_text(json.dumps(values))
+
+
+def test_connect_custom_prints_only_four_exports_that_work(fresh, machine_with):
+    space_id = fresh.owner.register("Releases").space_id
+    options = "--name", "it's CI", "--space", space_id, "--level", "2"
+    printed = machine_with(Gemini).chips("connect", "custom", *options).stdout
+    lines = [re.fullmatch(r"export CHIPS_(\w+)='(.*)'", line) for line in printed.splitlines()]
+    assert [line[1] for line in lines] == ["URL", "HARNESS_ID", "HARNESS_TOKEN", "SPACE_ID"]
+    harness = Harness(fresh, *(line[2] for line in lines[1:]))
+    assert (lines[0][2], harness.space_id) == (fresh.url, space_id)
+    assert harness.ask(harness.start_run())["decided_by"] == "level"
+
+
+def test_connect_custom_needs_a_name(machine_with):
+    said = machine_with(Gemini).chips("connect", "custom")
+    assert (said.status, said.stdout) == (2, "")
 
 
 def test_connecting_twice_changes_nothing_and_disconnecting_undoes_it(machine_with, program):
