@@ -453,3 +453,9 @@ def test_parts_give_each_verdict_in_order():
     assert "writes to a file" in verdict.parts[3].reason
     assert verdict.parts[-1].risk == ("destructive",)
     assert verdict.reason.startswith("`rm b`: Denied by the rule")
+
+
+def test_a_git_subcommand_run_as_its_own_program_is_still_that_subcommand():
+    command = "/usr/lib/git-core/git-push origin"
+    assert decision_on(command, 3, [rule("deny", "git push")]) == "deny"
+    assert decision_on(command, 2) == decision_on("git-status") == "ask"

@@ -75,6 +75,8 @@ def study_program(name: str, words: list[str], study: Study, at: int, fed: str) 
         study_builtin(name, words, study, at)
     elif name == "git":
         arguments = study_git(words, study, at)
+    elif name.startswith("git-"):  # git-core/git-push is `git push`
+        study.commands.append(["git", name.removeprefix("git-"), *words])
     elif name in ("sed", "gsed"):
         study_sed(words, study)
     elif name in ("awk", "gawk", "mawk", "nawk"):
