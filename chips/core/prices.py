@@ -53,6 +53,9 @@ def _calculate(model: str, when: datetime, **tokens: Any) -> "PriceCalculation |
 def built_in_cost(usage: Usage, when: datetime) -> Decimal | None:
     if usage.cached_tokens > usage.all_input_tokens:
         return None
+    if usage.scope == "run":  # A total of many prompts says nothing of how long each was.
+        price = built_in_price(usage.model, when)
+        return cost_at(price, usage) if price else None
     calculation = _calculate(
         usage.model,
         when,

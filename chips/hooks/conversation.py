@@ -10,7 +10,7 @@ from chips.hooks.memory import Memory
 from chips.hooks.records import Record, cut, encode, new_id, text_in
 from chips.hooks.repository import Repository
 
-_LONGEST_OUTBOX = 200
+_LONGEST_OUTBOX = 1000
 # An ask must end this long before a hook with no timeout of its own would be killed.
 _DEFAULT_TIMEOUT_MARGIN = 35
 

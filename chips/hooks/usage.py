@@ -29,26 +29,27 @@ def queue_usage(conversation: Conversation, unless_within: float = 0) -> None:
     before = conversation.memory.read()
     if not before["run"] or time.time() - before.get("counted_at", 0) < unless_within:
         return
-    counted, by_model = dict(before.get("counted", {})), dict[str, dict[str, int]]()
+    counted, calls = dict(before.get("counted", {})), list[Record]()
     for path in _transcripts(conversation):
         place = counted.get(path) or {"to": 0, "replies": {}}
-        counted[path] = _count(conversation, path, place, by_model)
+        counted[path], news = _count(conversation, path, place)
+        calls += news
     with conversation.memory as state:
         if state.get("counted") != before.get("counted"):  # A parallel hook got there first.
             return
         state |= {"counted": counted, "counted_at": time.time()}
-        for model, used in by_model.items():
-            usage = {"type": "usage", "scope": "step", "model": model, **used}
+        # Summed, they would be priced as one long prompt, which can cost twice as much.
+        for call in calls:
+            usage = {"type": "usage", "scope": "step", **call}
             # A run that has ended takes nothing more, but its space does.
             late = usage | {"space_id": state["run"].get("space_id")}
             queue(state, usage | {"run_id": state["run"]["id"]}, late)
 
 
-def _count(
-    conversation: Conversation, path: str, place: Record, by_model: dict[str, dict[str, int]]
-) -> Record:
-    """Add what `path` has gained since `place` to `by_model`, and return the new place."""
+def _count(conversation: Conversation, path: str, place: Record) -> tuple[Record, list[Record]]:
+    """The new place in `path`, and what each model call has used since `place`."""
     replies, read_to = dict(place["replies"]), min(place["to"], os.path.getsize(path))
+    calls: dict[str, Record] = {}
     with open(path, "rb") as file:
         file.seek(read_to)
         for line in file:
@@ -62,10 +63,11 @@ def _count(
             if reply and all(isinstance(count, int) for count in reply[2].values()):
                 reply_id, model, used = reply
                 # A reply is written again as it grows.
-                known = replies.get(reply_id, {})
+                known, reported = replies.get(reply_id, {}), place["replies"].get(reply_id, {})
                 replies[reply_id] = used = {key: max(used[key], known.get(key, 0)) for key in used}
-                if used != known and any(used.values()):
+                new = {key: used[key] - reported.get(key, 0) for key in used}
+                if any(new.values()):
                     model = model or text_in(conversation.payload, "model") or "unknown"
-                    total = by_model.setdefault(model, dict.fromkeys(used, 0))
-                    total |= {key: total[key] + used[key] - known.get(key, 0) for key in used}
-    return {"to": read_to, "replies": dict(list(replies.items())[-_REPLIES_REMEMBERED:])}
+                    calls[reply_id] = {"model": model, **new}
+    latest = dict(list(replies.items())[-_REPLIES_REMEMBERED:])
+    return {"to": read_to, "replies": latest}, list(calls.values())

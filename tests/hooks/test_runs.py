@@ -7,18 +7,18 @@ from tests.hooks.agents import pending
 from tests.support.servers import until
 
 
-def reply(harness, number):
-    """A transcript's line for a reply of 100 tokens in, 60 of them cached, and 7 out."""
+def reply(harness, number, fresh=40):
+    """A transcript's line for a reply to 60 cached tokens and `fresh` others, with 7 out."""
     if harness == "claude-code":
-        usage = {"input_tokens": 40, "cache_read_input_tokens": 60, "output_tokens": 7}
+        usage = {"input_tokens": fresh, "cache_read_input_tokens": 60, "output_tokens": 7}
         message = {"id": str(number), "model": "claude-sonnet-4-5", "usage": usage}
         line = {"type": "assistant", "message": message}
     elif harness == "codex":
-        last = {"input_tokens": 100, "cached_input_tokens": 60, "output_tokens": 7}
+        last = {"input_tokens": 60 + fresh, "cached_input_tokens": 60, "output_tokens": 7}
         info = {"last_token_usage": last, "total_token_usage": {"total_tokens": 107 * number}}
         line = {"type": "event_msg", "payload": {"type": "token_count", "info": info}}
     else:
-        tokens = {"input": 100, "cached": 60, "output": 5, "thoughts": 2}
+        tokens = {"input": 60 + fresh, "cached": 60, "output": 5, "thoughts": 2}
         line = {"type": "gemini", "id": str(number), "model": "gemini-2.5-flash", "tokens": tokens}
     return json.dumps(line) + "\n"
 
@@ -53,6 +53,18 @@ def test_a_prompt_is_a_run_with_its_steps_usage_and_final_message(agent):
     assert (step["status"], step["title"], step["kind"]) == ("done", "touch RAN", "shell.exec")
     sessions = agent.harness.events(space_id=run["space_id"], type="session.started,session.ended")
     assert len(sessions) == 2
+
+
+def test_many_short_prompts_are_not_priced_as_one_long_one(agent):
+    agent.hook("UserPromptSubmit")
+    agent.transcript.write_text("".join(reply(agent.name, n, 59_940) for n in range(1, 11)))
+    agent.hook("Stop", model="gpt-5.4")
+    [run] = agent.runs()
+    calls = agent.harness.events(run_id=run["run_id"], type="usage")
+    assert [call["input_tokens"] for call in calls] == [60_000] * 10
+    [price] = agent.harness.get("/prices", model=calls[0]["model"])["prices"]
+    each = 59_940 * price["input"] + 60 * price["cache_read"] + 7 * price["output"]
+    assert run["cost_usd"] == 10 * each / 10**6
 
 
 def test_worktrees_share_a_space(claude):

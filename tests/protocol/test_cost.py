@@ -73,6 +73,13 @@ def test_the_workspaces_row_comes_before_the_built_in_price_until_it_is_removed(
     assert (cost(), harness.get("/prices")["prices"]) == (built_in, [])
 
 
+def test_only_one_long_prompt_costs_the_long_prompts_price(harness):
+    tiered = {"model": "claude-sonnet-4-5", "input_tokens": 10**6}
+    [row] = harness.get("/prices", model=tiered["model"])["prices"]
+    assert use(harness, harness.start_run(), scope="run", **tiered)["cost"]["usd"] == row["input"]
+    assert use(harness, **tiered)["cost"]["usd"] > row["input"]
+
+
 def test_an_unknown_model_is_unpriced_and_never_free(harness, model):
     run_id = harness.start_run()
     assert "cost" not in use(harness, run_id, model=model, **TOKENS).json

@@ -23,8 +23,10 @@ def test_a_run_is_followed_paused_steered_and_stopped(phone, agent):
     visit(phone, "#/runs")
     phone.get_by_role("link", name="Fix the checkout").tap()
     agent.tell("message.post", text="Found the race")
-    scenes.spend(agent, "1.25", 1000)
+    scenes.spend(agent, "1", 1000)
+    scenes.spend(agent, "0.25", 1000)
     expect(phone.locator(".timeline")).to_contain_text("Found the race")
+    expect(phone.locator(".entry", has_text="large-model")).to_contain_text(["$1.25"])
     expect(phone.locator(".stats")).to_contain_text("$1.25")
 
     press(phone, "Pause")

@@ -60,9 +60,10 @@ const ENTRIES = {
     const took = e.duration_ms >= 1000 && span(e.duration_ms);
     return entry(glyph, e.title ?? e.tool ?? e.step_id, dotted(e.error ?? e.summary, took), tone);
   },
-  usage: (e) => {
-    const tokens = compact(Number(e.input_tokens ?? 0) + Number(e.output_tokens ?? 0));
-    const cost = e.cost ? dollars(e.cost.usd) : "unpriced";
+  usage: (e, calls) => {
+    const sum = (part) => calls.reduce((total, call) => total + Number(part(call) ?? 0), 0);
+    const tokens = compact(sum((call) => call.input_tokens) + sum((call) => call.output_tokens));
+    const cost = e.cost ? dollars(sum((call) => call.cost.usd)) : "unpriced";
     return entry("spend", e.model, dotted(`${tokens} tokens`, cost));
   },
   "artifact.create": (e) => entry("file", e.title, e.body),
@@ -70,9 +71,28 @@ const ENTRIES = {
   handoff: (e) => entry("hand", `Handed off to ${e.to}`, e.context_summary),
 };
 
-/** Whether an earlier or later event of the same ask or step already tells this one's story. */
+const addsTo = (call, earlier) =>
+  [call, earlier].every((each) => each?.type === "usage" && each.scope === "step") &&
+  call.model === earlier.model &&
+  call.run_id === earlier.run_id &&
+  !call.cost === !earlier.cost;
+
+/** For each event, those told as one with it: an ask's, a step's, or calls to a model in a row. */
+function relate(events) {
+  const subjects = new Map();
+  let subject;
+  return events.map((event, at) => {
+    if (!addsTo(event, events[at - 1]))
+      subject = idOf(event) ?? (event.type === "step.log" ? event.step_id : event.id);
+    if (!subjects.has(subject)) subjects.set(subject, []);
+    subjects.get(subject).push(event);
+    return [event, subjects.get(subject)];
+  });
+}
+
+/** Whether an earlier or later related event already tells this one's story. */
 function isFoldedIn(event, related) {
-  if (event.type === "step.log") return related.at(-1) !== event;
+  if (["step.log", "usage"].includes(event.type)) return related.at(-1) !== event;
   return (
     /^approval\.(resolved|executed|judged)$|^question\.answered$/.test(event.type) &&
     related[0] !== event
@@ -157,13 +177,8 @@ export class Timeline {
 
   /** Entries that have not changed keep their elements, and so whatever was unfolded in them. */
   #draw() {
-    const subjectOf = (event) =>
-      idOf(event) ?? (event.type === "step.log" ? event.step_id : event.id);
-    const subjects = new Map(this.#events.map((event) => [subjectOf(event), []]));
-    for (const event of this.#events) subjects.get(subjectOf(event)).push(event);
     const drawn = new Map();
-    for (const event of this.#events) {
-      const related = subjects.get(subjectOf(event));
+    for (const [event, related] of relate(this.#events)) {
       if (isFoldedIn(event, related)) continue;
       const date = day(event.ts);
       if (!drawn.has(date)) drawn.set(date, h("li.date", date));
