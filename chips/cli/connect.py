@@ -14,6 +14,7 @@ from chips.cli.hook_entries import settings_of, with_ours, without_ours
 from chips.cli.logins import saved_logins
 from chips.cli.output import Failure, note, say, span
 from chips.cli.pairing import shown_once
+from chips.cli.policy_scope import Scope
 from chips.hooks.codex import Codex
 from chips.hooks.connection import EIGHT_HOURS, Connection, Trouble, connection_path
 from chips.hooks.gemini import Gemini
@@ -160,8 +161,7 @@ def _renewed(client: Client, earlier: Connection, works: bool, wishes: _Wishes) 
     if record["removed"]:
         return None
     if wishes.level not in (None, record["policy"]["autonomy"]):
-        policy = record["policy"] | {"autonomy": wishes.level}
-        client.send("policy.updated", harness_id=harness_id, policy=policy)
+        Scope(client, record).change(lambda _: {"autonomy": wishes.level})
     if wishes.space:
         space = client.space(wishes.space)
         fields["space_id"] = space["space_id"]

@@ -92,7 +92,7 @@ policy.add_command(
 def level(number: int, harness: str | None, space: str | None) -> None:
     """Set the level, from 0 (asks about everything) to 3."""
     scope = Scope.named(harness, space)
-    scope.change(autonomy=number)
+    scope.change(lambda _: {"autonomy": number})
     say(f"{scope} is at {_level_text(number)}.")
     if scope.harness["spaces"] and not space:
         note("A space with a policy of its own keeps its level. See `chips policy`.")
@@ -123,7 +123,7 @@ def budget(amount: str, harness: str | None) -> None:
         scope.send("budget.cleared")
         say(f"{scope} has no budget.")
     else:
-        scope.send("policy.updated", policy=scope.policy, budget_usd=usd)
+        scope.change(lambda _: {}, budget_usd=usd)
         say(f"{scope} may spend {money(usd)} a month before everything asks.")
 
 

@@ -1,16 +1,13 @@
 """`chips policy allow`, `ask`, `deny` and `remove`."""
 
+from functools import partial
 from typing import Any
 
 import click
 
 from chips.cli.cards import rule_text
 from chips.cli.client import Client, Record
-from chips.cli.output import (
-    Failure,
-    note,
-    say,
-)
+from chips.cli.output import Failure, note, say
 from chips.cli.policy_scope import (
     SHELL,
     Scope,
@@ -50,7 +47,7 @@ def _adding(decision: str, summary: str) -> click.Command:
         if approver:
             rule["approvers"] = [_approver(scope.client, name) for name in approver]
         if rule not in scope.policy["rules"]:
-            scope.change(rules=[*scope.policy["rules"], rule])
+            scope.change(partial(_with_rule, rule))
         say(f"{scope}: {rule_text(rule)}")
         level = scope.policy["autonomy"]
         if scope.space and scope.space["space_id"] not in scope.harness["spaces"]:
@@ -105,8 +102,16 @@ def remove(numbers: tuple[int, ...], harness: str | None) -> None:
     if missing := set(numbers) - rules.keys():
         raise Failure(f"{own} has no rule {min(missing)}. See `chips policy`.")
     for scope in scopes:
-        here = {number: rule for number, (owner, rule) in rules.items() if owner is scope}
-        if gone := sorted(here.keys() & numbers):
-            scope.change(rules=[rule for number, rule in here.items() if number not in gone])
-        for number in gone:
-            say(f"Removed from {scope}: {rule_text(here[number])}")
+        gone = [rule for n, (owner, rule) in rules.items() if owner is scope and n in numbers]
+        if gone:
+            scope.change(partial(_without_rules, gone))
+        for rule in gone:
+            say(f"Removed from {scope}: {rule_text(rule)}")
+
+
+def _with_rule(rule: Record, policy: Record) -> Record:
+    return {} if rule in policy["rules"] else {"rules": [*policy["rules"], rule]}
+
+
+def _without_rules(gone: list[Record], policy: Record) -> Record:
+    return {"rules": [rule for rule in policy["rules"] if rule not in gone]}

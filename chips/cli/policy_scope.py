@@ -8,16 +8,15 @@ from typing import Any, get_args
 import click
 from attrs import frozen
 
-from chips.cli.client import Client, Record
-from chips.cli.output import (
-    Failure,
-)
+from chips.cli.client import Client, Record, Refused
+from chips.cli.output import Failure
 from chips.core import wire
 from chips.core.actions import Risk
 from chips.core.refusals import Refusal
 from chips.core.text import one_line
 
 SHELL = "shell.exec"
+_MOST_TRIES = 50
 
 which_harness = click.option("--harness", metavar="NAME", help="Needed when there are several.")
 which_space = click.option("--space", metavar="TITLE", help="For this space alone.")
@@ -74,8 +73,17 @@ class Scope:
         harness_id = self.harness["harness_id"]
         self.client.send(event_type, harness_id=harness_id, space_id=space_id, **fields)
 
-    def change(self, **changes: Any) -> None:
-        self.send("policy.updated", policy=self.policy | changes)
+    def change(self, changes: Callable[[Record], Record], **fields: Any) -> None:
+        """Apply `changes` to the policy as it stands, though others are changing it too."""
+        for tries_left in reversed(range(_MOST_TRIES)):
+            policy = self.policy | changes(self.policy)
+            try:
+                self.send("policy.updated", policy=policy, replaces=self.policy, **fields)
+                return
+            except Refused as refusal:
+                if not (refusal.error.get("stale") and tries_left):
+                    raise
+            self.harness.update(self.client.get(f"/harnesses/{self.harness['harness_id']}"))
 
 
 def one_harness(client: Client, name: str | None) -> Record:

@@ -4,7 +4,9 @@ import gc
 
 import pytest
 
+from chips.cli.policy_scope import Scope
 from tests.cli.terminals import Agent, Terminal
+from tests.protocol.team import shell_rule
 
 
 @pytest.fixture
@@ -40,6 +42,17 @@ def test_levels_and_rules_decide_the_next_ask(cli, agent):
     assert resolution(agent, "git push") == "approved"
     assert len(cli.json("policy")[0]["policy"]["rules"]) == 1
     assert "no rule 2" in cli.refusal("policy", "remove", 1, 2)
+
+
+@pytest.mark.parametrize("local", [False, True])
+def test_a_change_keeps_one_that_landed_since_it_read_the_policy(cli, agent, monkeypatch, local):
+    space = agent.harness.space_id if local else None
+    monkeypatch.setenv("CHIPS_HOME", str(cli.home))
+    slower = Scope.named(None, space)
+    cli("policy", "deny", "curl", *(["--space", space] if local else []))
+    slower.change(lambda policy: {"rules": [*policy["rules"], shell_rule("deny", "wget")]})
+    slower.client.close()
+    assert resolution(agent, "curl x") == resolution(agent, "wget x") == "denied"
 
 
 def test_every_condition_of_a_rule_can_be_typed(cli, agent, fresh):

@@ -71,11 +71,14 @@ class HarnessEvent(Event):
 class PolicyUpdated(HarnessEvent):
     """Sets a harness's policy; with `space_id`, its level and extra rules in that space.
 
-    With no `budget_usd` the budget stays as it was.
+    With no `budget_usd` the budget stays as it was. Send the policy that you read as `replaces`,
+    and if it has changed since, this is refused with `stale: true` rather than undo that change.
+    A space with no policy of its own has the harness's level and no rules.
     """
 
     type = "policy.updated"
     policy: Policy
+    replaces: Policy | None = None
     budget_usd: Amount | None = None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from chips.core.access import governed_harness, require_no_guest
 from chips.core.actions import Level
@@ -85,11 +85,16 @@ def retire(draft: Draft, sender: Actor, harness_id: str, work: OpenWork) -> None
 
 @admits(workspace.PolicyUpdated)
 def _set_policy(draft: Draft, sender: Actor, event: workspace.PolicyUpdated, _: Study) -> Entry:
-    governed_harness(draft, sender, event.harness_id, "change its policy")
+    harness = governed_harness(draft, sender, event.harness_id, "change its policy")
+    current = harness.policy
+    if event.space_id:
+        current = harness.spaces.get(event.space_id, evolve(current, rules=()))
+    if event.replaces not in (None, current):
+        raise InvalidEvent("The policy has changed since you read it. Try again.", stale=True)
     for index, rule in enumerate(event.policy.rules):
         if fault := fault_in(rule):
             raise InvalidEvent.at(f"policy.rules[{index}]", f"cannot work: {fault.rstrip('.')}")
-    entry = draft.append(sender, event)
+    entry = draft.append(sender, evolve(event, replaces=None))
     warn_of_budget(draft, event.harness_id)
     return entry
 

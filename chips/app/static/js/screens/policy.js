@@ -23,13 +23,11 @@ const DECISIONS = [
 /** Changes the policy as it is now, not as it was drawn, so that another's change is not undone. */
 export async function changePolicy({ harness_id, space_id }, change, fields) {
   const harness = await get(`/harnesses/${harness_id}`);
-  const policy = (space_id && harness.spaces[space_id]) || harness.policy;
-  await emit("policy.updated", {
-    harness_id,
-    space_id,
-    policy: { ...policy, ...change(policy) },
-    ...fields,
-  });
+  const replaces = space_id
+    ? (harness.spaces[space_id] ?? { ...harness.policy, rules: [] })
+    : harness.policy;
+  const policy = { ...replaces, ...change(replaces) };
+  await emit("policy.updated", { harness_id, space_id, policy, replaces, ...fields });
 }
 
 function chooseLevel(target, current) {
