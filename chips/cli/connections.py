@@ -17,6 +17,7 @@ from chips.cli.logins import home
 from chips.cli.output import Failure, note
 from chips.cli.pairing import shown_once
 from chips.hooks.connection import Connection, Refused, Trouble, connection_path
+from chips.hooks.main import HARNESSES
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _LONGEST_ASK = 7 * 86400
@@ -83,6 +84,15 @@ def save(name: str, fields: Record) -> Connection:
             file.write(content)
     path.chmod(0o600)
     return Connection(fields, str(path))
+
+
+def replace_token(harness_id: str, token: str) -> bool:
+    """Give the token to that harness's hooks. Returns whether they are on this machine."""
+    for name in HARNESSES:
+        if (chips := saved(name)) and chips.harness_id == harness_id:
+            save(name, chips.fields | {"harness_token": token})
+            return True
+    return False
 
 
 def is_accepted(chips: Connection) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import click
 
+from chips.cli import connections
 from chips.cli.client import Client, Record, find
 from chips.cli.listing import ListsByDefault, names, show_list
 from chips.cli.output import counted, json_option, local_time, money, note, say
@@ -83,15 +84,25 @@ def list_tokens(harness: str | None, as_json: bool) -> None:
 @click.argument("harness")
 @click.option("--keep-old", is_flag=True, help="Leave the old ones live, to revoke later.")
 def rotate(harness: str, keep_old: bool) -> None:
-    """Print a new token as an `export` line, and revoke the old ones."""
+    """Print a new token as an `export` line, and revoke the old ones.
+
+    Hooks that `chips connect` installed on this machine get the new one.
+    """
     client = Client.load()
-    path = f"/harnesses/{client.harness(harness)['harness_id']}/tokens"
+    harness_id = client.harness(harness)["harness_id"]
+    path = f"/harnesses/{harness_id}/tokens"
     old = [] if keep_old else list(client.items(path))
-    say(f"export CHIPS_HARNESS_TOKEN='{shown_once(client.post(path), 'token')['token']}'")
+    secret = shown_once(client.post(path), "token")["token"]
+    say(f"export CHIPS_HARNESS_TOKEN='{secret}'")
+    is_installed = connections.replace_token(harness_id, secret)
     for token in old:
         _revoke(client, token)
     if old:
-        note(f"Revoked {counted(len(old), 'old token')}. The harness needs the new one to go on.")
+        note(f"Revoked {counted(len(old), 'old token')}.")
+    if is_installed:
+        note("The hooks on this machine have the new one.")
+    elif old:
+        note("The harness needs the new one to go on.")
 
 
 @tokens.command()

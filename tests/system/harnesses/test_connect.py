@@ -58,6 +58,13 @@ def test_connecting_twice_changes_nothing_and_disconnecting_undoes_it(machine_wi
     assert machine.harness.get("/me").status == 401
 
 
+def test_rotating_a_token_keeps_the_installed_hooks_working(machine_with):
+    machine = machine_with(ClaudeCode, level=1)
+    old = machine.harness
+    assert machine.chips("tokens", "rotate", old.id).status == 0
+    assert (old.get("/me").status, faults(machine)) == (401, "")
+
+
 def test_settings_that_cannot_be_parsed_are_left_alone(fresh, machine_with):
     machine = machine_with(Gemini)
     machine.settings.write_text('{"theme": ')
