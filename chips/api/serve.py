@@ -2,6 +2,8 @@
 
 import decimal
 import logging
+import os
+import resource
 import socket
 
 import trio
@@ -14,6 +16,21 @@ from chips.api.node import Node
 
 # Longer than a client's round of 25 s, so that a connection is not closed as it is reused.
 IDLE_SECONDS = 30.0
+IDLE_SECONDS_IN_A_CROWD = 2.0
+_STDERR = 2
+
+
+class _Config(Config):
+    @property
+    def keep_alive_timeout(self) -> float:  # type: ignore[override]
+        """Read as each connection falls idle. The last quarter of the files must change hands
+        quickly, or idle sockets would keep everyone else out."""
+        try:
+            os.close(lowest_free := os.dup(_STDERR))
+        except OSError:
+            return IDLE_SECONDS_IN_A_CROWD
+        limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        return IDLE_SECONDS_IN_A_CROWD if 0 < 0.75 * limit < lowest_free else IDLE_SECONDS
 
 
 async def serve(
@@ -24,13 +41,12 @@ async def serve(
     keyfile: str | None = None,
 ) -> None:
     """Takes over `sockets` and serves until `stop` is set. Open waits are then answered."""
-    config = Config()
+    config = _Config()
     config.bind = [f"fd://{each.detach()}" for each in sockets]
     config.certfile, config.keyfile = certfile, keyfile
     config.backlog = 16384
     config.graceful_timeout = 3.5
     config.include_server_header = False
-    config.keep_alive_timeout = IDLE_SECONDS
     config.keep_alive_max_requests = 1_000_000
     config.ssl_handshake_timeout = 10
     config.errorlog = logging.getLogger("hypercorn.error")

@@ -57,6 +57,13 @@ def _start_logging(level: str) -> None:
     handler.setFormatter(_OneLine("%(asctime)s %(levelname)s [%(process)d] %(message)s"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logger.setLevel(level)
+    # Running out of files is a state, which Trio's message names. Its traceback adds nothing.
+    logging.getLogger("trio.serve_listeners").addFilter(_without_traceback)
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    record.exc_info = None
+    return True
 
 
 def lead(

@@ -1,6 +1,7 @@
 """A person can still decide while others crowd the server. `pytest -s` shows the times."""
 
 import asyncio
+import resource
 from collections import Counter
 from contextlib import ExitStack
 from statistics import median
@@ -17,6 +18,7 @@ from tests.support.servers import ProcessServer
 
 DECISIONS = 3
 IDLE_SOCKETS = 3000
+FEW_FILES = 512
 LONGEST_FLOOD_SECONDS = 60
 
 
@@ -100,3 +102,19 @@ def test_a_crowd_of_idle_sockets_does_not_stop_a_person_from_deciding(system):
             assert not all(reply.done() for reply in replies), "The crowd had already left."
 
     asyncio.run(main())
+
+
+def test_idle_sockets_past_the_open_file_limit_make_way(database_url, tmp_path):
+    async def main():
+        with ExitStack() as stack:
+            earliest = stack.enter_context(await Link.open(system.port)).send(b"")
+            for _ in range(FEW_FILES + 50):
+                stack.enter_context(await Link.open(system.port))
+            await decide_some(system, "more idle sockets than the server may have")
+            assert not earliest.done(), "It only got in when the crowd's time was up."
+
+    with ProcessServer(tmp_path / "home", database_url) as server:
+        system = with_agents(server, 1)
+        resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (FEW_FILES, FEW_FILES))
+        asyncio.run(main())
+    assert "Traceback" not in server.log.read_text()
