@@ -6,7 +6,7 @@ wake     from a decision to the parked wait's answer
 appends  durable appends, at 64 clients
 parked   what a crowd of parked waits costs
 log      a large log against a nearly empty one
-routes   every route and command, at usual and ten times usual size
+routes   every route, screen and command, at usual and ten times usual size
 hook     what an allowed call costs the agent
 policy   how often it asks, and how long it takes to judge
 """

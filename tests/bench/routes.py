@@ -1,10 +1,10 @@
-"""Routes and commands in a workspace of usual size, and in one ten times as large."""
+"""Routes, screens and commands in a workspace of usual size, and in one ten times as large."""
 
 from contextlib import ExitStack
 from functools import partial
 from statistics import median
 
-from tests.bench import trials
+from tests.bench import screens, trials
 from tests.bench.client import request
 from tests.bench.commands import time_command
 from tests.bench.errands import Errands
@@ -43,8 +43,10 @@ def measure(bench):
                 small, big = (median(pooled(size)) for size in zip(*turns, strict=True))
                 yield [f"`{title}`", figure(small), figure(big), f"{big / small:.1f}x"]
 
-        progress("Timing routes and commands")
+        progress("Timing routes, screens and commands")
         reads = list(rows(_reads, bench.rounds))
+        with screens.phones() as timers_of_phone:
+            drawn = list(rows(timers_of_phone, bench.rounds))
         commands = list(rows(_commands, min(bench.rounds, _ROUNDS_OF_COMMANDS)))
         commands += rows(partial(_restore, bench), 1)
         writes = list(rows(_writes, bench.rounds))
@@ -55,6 +57,13 @@ def measure(bench):
         " 10 open asks, 10 rules, an edit of 20 lines and a command of 3 parts.",
         ["Route", "Usual", "Ten times", "Ratio"],
         reads + writes,
+    )
+    table(
+        "Screens",
+        "Median milliseconds from a tap to the screen drawn with its content, in the same two"
+        " workspaces. Chromium shares the cores, and has the app's files already.",
+        ["Screen", "Usual", "Ten times", "Ratio"],
+        drawn,
     )
     table(
         "Commands",
