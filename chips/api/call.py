@@ -1,6 +1,6 @@
 """One request, as a route sees it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -31,7 +31,7 @@ class Call:
         self.node = node
         self.request = request
         self.raw_body = b""
-        self.ignored: list[str] = []
+        self.ignored: Sequence[str] = ()
         self.is_proven = False
 
     @property

@@ -8,6 +8,7 @@
   early would never read why.
 """
 
+from collections.abc import Awaitable
 from typing import Any
 
 import trio
@@ -27,7 +28,11 @@ class _Exchange:
     _size: int = 0
     _ending: Any = None
 
-    async def receive(self) -> Any:
+    def receive(self) -> Awaitable[Any]:
+        # A parked wait stays in this call, and a frame of ours would cost each 300 bytes.
+        return self._receive_body() if self._is_arriving else self._receive()
+
+    async def _receive_body(self) -> Any:
         while True:
             message: Any = await self._receive()
             self._is_arriving = message.get("more_body", False)
