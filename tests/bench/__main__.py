@@ -1,4 +1,4 @@
-"""Measures Chips beside its peers, on loopback, and prints Markdown. The whole takes 15 minutes.
+"""Measures Chips beside its peers, on loopback, and prints Markdown. The whole takes 25 minutes.
 
 \b
 cycles   ask, wait and decide, at 32 clients
