@@ -114,4 +114,8 @@ def _with_rule(rule: Record, policy: Record) -> Record:
 
 
 def _without_rules(gone: list[Record], policy: Record) -> Record:
-    return {"rules": [rule for rule in policy["rules"] if rule not in gone]}
+    rules = list(policy["rules"])
+    for rule in gone:
+        if rule in rules:  # Someone else may have removed it first.
+            rules.remove(rule)
+    return {"rules": rules}

@@ -55,6 +55,13 @@ def test_a_change_keeps_one_that_landed_since_it_read_the_policy(cli, agent, mon
     assert resolution(agent, "curl x") == resolution(agent, "wget x") == "denied"
 
 
+def test_removing_one_of_two_equal_rules_keeps_the_other(cli, agent, fresh):
+    fresh.owner.set_policy(agent.harness, 3, shell_rule("deny", "curl"), shell_rule("deny", "curl"))
+    cli("policy", "remove", 2)
+    assert resolution(agent, "curl x") == "denied"
+    assert len(cli.json("policy")[0]["policy"]["rules"]) == 1
+
+
 def test_every_condition_of_a_rule_can_be_typed(cli, agent, fresh):
     reviewer = fresh.owner.invite(name="Reviewer")
     typed = ["--kind", "pay.*", "--input", '{"to": 1}', "--risk", "financial", "--external"]
