@@ -46,8 +46,7 @@ def _adding(decision: str, summary: str) -> click.Command:
         scope = Scope.named(harness, space)
         if approver:
             rule["approvers"] = [_approver(scope.client, name) for name in approver]
-        if rule not in scope.policy["rules"]:
-            scope.change(partial(_with_rule, rule))
+        scope.change(partial(_with_rule, rule))
         say(f"{scope}: {rule_text(rule)}")
         level = scope.policy["autonomy"]
         if scope.space and scope.space["space_id"] not in scope.harness["spaces"]:

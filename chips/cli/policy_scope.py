@@ -76,7 +76,10 @@ class Scope:
     def change(self, changes: Callable[[Record], Record], **fields: Any) -> None:
         """Apply `changes` to the policy as it stands, though others are changing it too."""
         for tries_left in reversed(range(_MOST_TRIES)):
-            policy = self.policy | changes(self.policy)
+            changed = changes(self.policy)
+            if not (changed or fields):
+                return
+            policy = self.policy | changed
             try:
                 self.send("policy.updated", policy=policy, replaces=self.policy, **fields)
                 return
