@@ -3,10 +3,9 @@
 from contextlib import contextmanager
 from functools import partial
 
-from tests.system.browser import stage
+from tests.system.browser import scenes, stage
 
 _SAMPLES = 3
-_LISTS = ("runs", "spaces", "history", "harnesses", "spend", "people", "devices", "more")
 
 # A screen takes the focus once it has its content. The frame after that shows it.
 _OPEN = """async (hash) => {
@@ -38,7 +37,7 @@ def _timers(browser, errands):
     page = browser.new_context(**stage.PHONE).new_page()
     stage.pair(page, None, errands.code(), errands.server.url)
     busy = errands.owner.get("/runs", state="done", limit=1)["runs"][0]
-    fragments = {name: f"#/{name}" for name in _LISTS} | {
+    fragments = scenes.LIST_SCREENS | {
         "inbox": "#/",
         "a card": f"#/approvals/{errands.inbox[0]}",
         "a run": f"#/runs/{busy['run_id']}",

@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+_LISTS = ("runs", "spaces", "history", "harnesses", "spend", "people", "devices", "more")
+LIST_SCREENS = {name: f"#/{name}" for name in _LISTS}
 OLD = """def total(cart):
     owed = sum(cart.prices)
     return round(owed, 2)"""
@@ -65,8 +67,7 @@ def busy_day(chips):
     change = {"file_path": "billing/invoice.py", "old_string": OLD, "new_string": NEW}
     edit = codex.ask(change, "file.write")
     question = codex.question(STORAGE)
-    lists = ("runs", "spaces", "history", "harnesses", "spend", "people", "devices", "more")
-    return {name: f"#/{name}" for name in lists} | {
+    return LIST_SCREENS | {
         "inbox": "#/",
         "command": f"#/approvals/{push}",
         "edit": f"#/approvals/{edit}",
