@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import settings
 
-from chips.store.cluster import private_cluster
+from chips.server.cluster import private_cluster
 from tests.support.postgres import Postgres
 from tests.support.servers import ProcessServer, ThreadServer
 

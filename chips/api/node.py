@@ -12,14 +12,14 @@ from attrs import field, frozen
 from chips.api.credentials import Credentials
 from chips.api.metrics import Metrics
 from chips.api.studies import Studies
+from chips.core.admission import people
+from chips.core.admission.closing import expire
 from chips.core.draft import Draft
 from chips.core.groups import lone_error
 from chips.core.ids import new_code
 from chips.core.log import SYSTEM
 from chips.core.records import Device, Workspace
 from chips.core.refusals import NotFound
-from chips.core.rules import people
-from chips.core.rules.closing import expire
 from chips.live.expiry import Expiry
 from chips.live.fanout import Fanout
 from chips.live.tail import Tail

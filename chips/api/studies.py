@@ -8,15 +8,15 @@ import trio
 from attrs import evolve, frozen
 
 from chips.core import prices
+from chips.core.admission import Study
+from chips.core.admission.closing import pending
+from chips.core.admission.judging import read_again
 from chips.core.draft import Draft
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved
 from chips.core.events.base import Event
 from chips.core.events.runs import RunResume, Usage
 from chips.core.policy import read_action
 from chips.core.records import Approval, Run
-from chips.core.rules import Study
-from chips.core.rules.closing import pending
-from chips.core.rules.judging import read_again
 from chips.store.appender import Appender
 
 # Above this, reading an action may take long enough for other requests to notice.

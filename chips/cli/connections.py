@@ -10,14 +10,15 @@ from typing import Any
 
 import click
 
-from chips.cli.addresses import origin
-from chips.cli.client import Client, Record
-from chips.cli.files import private_file
-from chips.cli.logins import home
-from chips.cli.output import Failure, note
+from chips.cli.device import Client, Record
 from chips.cli.pairing import shown_once
-from chips.hooks.connection import Connection, Refused, Trouble, connection_path
-from chips.hooks.main import HARNESSES
+from chips.cli.terminal.output import note
+from chips.client.connection import Connection, Refused, Trouble, connection_path
+from chips.client.errors import Failure
+from chips.hooks.harnesses.known import HARNESSES
+from chips.local.addresses import origin
+from chips.local.files import private_file
+from chips.local.logins import home
 
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _LONGEST_ASK = 7 * 86400

@@ -1,8 +1,6 @@
-"""Files that commands write. Each is private, and appears whole or not at all."""
+"""Where a command's output goes."""
 
-import os
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,32 +8,12 @@ from typing import IO
 
 import click
 
-from chips.cli.output import Failure
+from chips.client.errors import Failure
+from chips.local.files import private_file
 
 STDOUT = Path("-")
 
 force_option = click.option("--force", is_flag=True, help="Replace the file if there is one.")
-
-
-@contextmanager
-def private_file(path: Path) -> Iterator[IO[bytes]]:
-    try:
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".chips-")
-    except OSError as error:
-        raise Failure(f"Cannot write in {path.parent}: {error.strerror}.") from None
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    directory = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(directory)
-    finally:
-        os.close(directory)
 
 
 @contextmanager

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from chips.cli.client import Client, Record
-from chips.cli.output import print_json, table
+from chips.cli.device import Client, Record
+from chips.cli.terminal.output import print_json, table
 
 harness_option = click.option("--harness", metavar="NAME", help="Only this harness's.")
 space_option = click.option("--space", metavar="TITLE", help="Only in this space.")

@@ -11,10 +11,11 @@ import click
 from attrs import asdict, frozen
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from chips.cli.addresses import DEFAULT_HOST, DEFAULT_PORT, url_of
-from chips.cli.files import private_file
-from chips.cli.logins import Login, home, private_half, public_half, use_login
-from chips.cli.output import Failure, note
+from chips.cli.terminal.output import note
+from chips.client.errors import Failure
+from chips.local.addresses import DEFAULT_HOST, DEFAULT_PORT, url_of
+from chips.local.files import private_file
+from chips.local.logins import Login, home, private_half, public_half, use_login
 
 if TYPE_CHECKING:
     from chips.api.node import Node
@@ -60,7 +61,7 @@ def cluster_directory() -> Path:
 @contextmanager
 def own_database(url: str | None) -> Iterator[str]:
     """`url`, or else the private cluster's, which no other Chips may be running."""
-    from chips.store.cluster import private_cluster
+    from chips.server.cluster import private_cluster
 
     home().mkdir(mode=0o700, parents=True, exist_ok=True)
     if url:
@@ -73,7 +74,7 @@ def own_database(url: str | None) -> Iterator[str]:
 @contextmanager
 def served_database(url: str | None) -> Iterator[str]:
     """The database that holds this machine's workspace, whether or not Chips is running."""
-    from chips.store.cluster import has_cluster, shared_cluster
+    from chips.server.cluster import has_cluster, shared_cluster
 
     if url:
         yield url
@@ -88,7 +89,7 @@ def served_database(url: str | None) -> Iterator[str]:
 
 @contextmanager
 def _as_failure() -> Iterator[None]:
-    from chips.store.cluster import NoCluster
+    from chips.server.cluster import NoCluster
 
     try:
         yield

@@ -1,59 +1,23 @@
 """The `chips` command. Each subcommand is imported only when it runs, so that all start fast."""
 
 from difflib import get_close_matches
-from pkgutil import resolve_name
+from pkgutil import iter_modules, resolve_name
 from typing import Any
 
 import click
 
-from chips.cli.output import Failure
+from chips.cli import commands
+from chips.cli.terminal.output import show_failure
+from chips.client.errors import Failure
 
-# Section of the help → command → where it lives under chips.cli.
+COMMANDS = [module.name.replace("_", "-") for module in iter_modules(commands.__path__)]
 SECTIONS = {
-    "Start": {
-        "up": "up:up",
-        "connect": "connect:connect",
-        "disconnect": "connect:disconnect",
-        "pair": "pairing:pair",
-        "open": "pairing:open_app",
-        "login": "pairing:login",
-        "notify": "notify:notify",
-    },
-    "Decide": {
-        "inbox": "inbox:inbox",
-        "show": "asks:show",
-        "approve": "asks:approve",
-        "deny": "asks:deny",
-        "answer": "asks:answer",
-        "hand-on": "asks:hand_on",
-        "ask": "ask:ask",
-        "away": "away:away",
-    },
-    "Supervise": {
-        "runs": "runs:runs",
-        "say": "spaces:say",
-        "policy": "policy:policy",
-        "spend": "cost:spend",
-        "prices": "cost:prices",
-        "log": "log:log",
-        "audit": "audit:audit",
-    },
-    "Team": {
-        "people": "people:people",
-        "spaces": "spaces:spaces",
-        "devices": "people:devices",
-        "harnesses": "harnesses:harnesses",
-        "tokens": "harnesses:tokens",
-    },
-    "Operate": {
-        "doctor": "doctor:doctor",
-        "service": "autostart:service",
-        "backup": "backup:backup",
-        "restore": "backup:restore",
-        "recover": "recover:recover",
-    },
+    "Start": ("up", "connect", "disconnect", "pair", "open", "login", "notify"),
+    "Decide": ("inbox", "show", "approve", "deny", "answer", "hand-on", "ask", "away"),
+    "Supervise": ("runs", "say", "policy", "spend", "prices", "log", "audit"),
+    "Team": ("people", "spaces", "devices", "harnesses", "tokens"),
+    "Operate": ("doctor", "service", "backup", "restore", "recover"),
 }
-COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
 
 
 class Commands(click.Group):
@@ -63,7 +27,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = resolve_name(f"chips.cli.{COMMANDS[cmd_name]}")
+        name = cmd_name.replace("-", "_")
+        command: click.Command = resolve_name(f"{commands.__name__}.{name}:{name}")
         return command
 
     def resolve_command(
@@ -77,11 +42,11 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, COMMANDS))
         for title, section in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name in section}
+            listed = {name: self.get_command(ctx, name) for name in section}
             with formatter.section(title):
                 formatter.write_dl(
                     (name.ljust(width), command.get_short_help_str(limit=80))
-                    for name, command in commands.items()
+                    for name, command in listed.items()
                     if command
                 )
 
@@ -92,7 +57,10 @@ class Commands(click.Group):
             raise  # As in `chips log | head`, which click ends quietly.
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            raise Failure(f"{place}{error.strerror or error}.") from error
+            show_failure(Failure(f"{place}{error.strerror or error}."))
+        except Failure as failure:
+            show_failure(failure)
+        raise click.exceptions.Exit(1)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

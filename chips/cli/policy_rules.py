@@ -5,9 +5,7 @@ from typing import Any
 
 import click
 
-from chips.cli.cards import rule_text
-from chips.cli.client import Client, Record
-from chips.cli.output import Failure, note, say
+from chips.cli.device import Client, Record
 from chips.cli.policy_scope import (
     SHELL,
     Scope,
@@ -19,6 +17,9 @@ from chips.cli.policy_scope import (
     which_harness,
     which_space,
 )
+from chips.cli.terminal.cards import rule_text
+from chips.cli.terminal.output import note, say
+from chips.client.errors import Failure
 
 
 def _adding(decision: str, summary: str) -> click.Command:

@@ -8,8 +8,8 @@ from typing import Any, get_args
 import click
 from attrs import frozen
 
-from chips.cli.client import Client, Record, Refused
-from chips.cli.output import Failure
+from chips.cli.device import Client, Record, Refused
+from chips.client.errors import Failure
 from chips.core import wire
 from chips.core.actions import Risk
 from chips.core.refusals import Refusal

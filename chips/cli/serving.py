@@ -16,12 +16,12 @@ import trio
 from attrs import asdict, evolve, field, frozen
 
 from chips.api.node import Node, Settings, open_node
-from chips.api.serve import serve
 from chips.cli.local import LocalServer, pair_as_owner, run
-from chips.cli.logins import home, saved_logins, use_login
-from chips.cli.output import Failure
 from chips.cli.welcome import welcome
+from chips.client.errors import Failure
 from chips.core.text import visible
+from chips.local.logins import home, saved_logins, use_login
+from chips.server.http import serve
 
 logger = logging.getLogger("chips")
 

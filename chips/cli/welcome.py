@@ -2,10 +2,11 @@
 
 import threading
 
-from chips.cli.addresses import is_loopback, phone_can_use, url_of, ways_to_a_phone
 from chips.cli.local import LocalServer
-from chips.cli.output import Failure, note, say
 from chips.cli.pairing import has_browser, open_paired
+from chips.cli.terminal.output import note, say, show_failure
+from chips.client.errors import Failure
+from chips.local.addresses import is_loopback, phone_can_use, url_of, ways_to_a_phone
 
 _NEXT_STEPS = (
     ("chips connect claude-code", "supervise an agent (or codex, gemini, custom)"),
@@ -51,4 +52,4 @@ def _open_browser() -> None:
     try:
         open_paired()
     except Failure as failure:
-        failure.show()
+        show_failure(failure)

@@ -2,10 +2,11 @@
 
 import os
 
-from chips.hooks import asks, steers
-from chips.hooks.connection import Trouble
+from chips.client import asks
+from chips.client.connection import Trouble
+from chips.client.values import cut, new_id, text_in
+from chips.hooks import steers
 from chips.hooks.conversation import Conversation, queue
-from chips.hooks.records import cut, new_id, text_in
 
 _ROUND_SECONDS = 3  # How soon the desk is free again after `chips away off`.
 

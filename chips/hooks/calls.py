@@ -2,11 +2,11 @@
 
 import os
 
-from chips.hooks import asks
-from chips.hooks.connection import Trouble, Unreachable, insist
+from chips.client import asks
+from chips.client.connection import Trouble, Unreachable, insist
+from chips.client.values import Record, cut, new_id, text_in
 from chips.hooks.conversation import Conversation, digest, queue
-from chips.hooks.harness import SHELL
-from chips.hooks.records import Record, cut, new_id, text_in
+from chips.hooks.harnesses.base import SHELL
 
 _MOST_REMEMBERED = 200
 _PATIENCE_WHEN_DOWN = 1

@@ -2,10 +2,10 @@
 
 import os
 
+from chips.client.values import Record, text_in
 from chips.hooks import files
 from chips.hooks.calls import Call
-from chips.hooks.harness import PLAN, READ, SHELL, WRITE
-from chips.hooks.records import Record, text_in
+from chips.hooks.harnesses.base import PLAN, READ, SHELL, WRITE
 
 _SEARCHES = ("Grep", "grep_search", "search_file_content", "read_many_files")
 

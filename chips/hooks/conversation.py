@@ -3,11 +3,11 @@
 import os
 from _blake2 import blake2b  # What hashlib gives, without its loading OpenSSL.
 
-from chips.hooks.connection import Connection, Refused, Trouble
-from chips.hooks.harness import Harness
-from chips.hooks.home import chips_home
+from chips.client.connection import Connection, Refused, Trouble
+from chips.client.home import chips_home
+from chips.client.values import Record, cut, encode, new_id, text_in
+from chips.hooks.harnesses.base import Harness
 from chips.hooks.memory import Memory
-from chips.hooks.records import Record, cut, encode, new_id, text_in
 from chips.hooks.repository import Repository
 
 _LONGEST_OUTBOX = 1000

@@ -2,7 +2,7 @@
 
 import os
 
-from chips.hooks.records import Record
+from chips.client.values import Record
 
 _PATH_FIELDS = ("file_path", "notebook_path", "absolute_path", "filePath", "path", "dir_path")
 _PATTERN_FIELDS = ("glob", "include", "include_pattern", "paths")

@@ -2,15 +2,15 @@
 
 import time
 
+from chips.client.asks import is_settled
+from chips.client.connection import Refused, Trouble, Unreachable
+from chips.client.values import Record, cut, encode, new_id, text_in
 from chips.hooks import steers
-from chips.hooks.asks import is_settled
 from chips.hooks.calls import Call
 from chips.hooks.cards import request_for
-from chips.hooks.connection import Refused, Trouble, Unreachable
 from chips.hooks.conversation import Conversation, Stopped, digest
 from chips.hooks.files import paths_in
-from chips.hooks.harness import BOOKKEEPING, PLAN, QUESTION, WRITE
-from chips.hooks.records import Record, cut, encode, new_id, text_in
+from chips.hooks.harnesses.base import BOOKKEEPING, PLAN, QUESTION, WRITE
 from chips.hooks.verdict import ALLOW, DENY, NO_OPINION, STOP, Verdict
 
 STOPPED = "A person stopped this run in Chips. Call no more tools, and end your turn now."

@@ -1,24 +1,22 @@
 """`chips-hook [HARNESS [EVENT]] [--connection FILE]`: a harness's hook, with its JSON on stdin.
 
 Harnesses run the tool when a hook crashes or times out, so nothing may escape from here. Before a
-tool, every failure becomes a refusal. At any other moment it is ignored.
-"""
+tool, every failure becomes a refusal. At any other moment it is ignored."""
 
 import os
 import sys
 
-from chips.hooks import harness as at
-from chips.hooks.claude_code import ClaudeCode
-from chips.hooks.codex import Codex
-from chips.hooks.connection import Connection, Refused, Trouble, Unreachable, connection_path
+from chips.client.connection import Connection, Refused, Trouble, Unreachable, connection_path
+from chips.client.values import Record, cut, decode, encode, text_in
 from chips.hooks.conversation import Conversation, Stopped
-from chips.hooks.gemini import Gemini
-from chips.hooks.harness import Harness
-from chips.hooks.records import Record, cut, decode, encode, text_in
+from chips.hooks.harnesses import base as at
+from chips.hooks.harnesses.base import Harness
+from chips.hooks.harnesses.claude_code.dialect import ClaudeCode
+from chips.hooks.harnesses.codex.dialect import Codex
+from chips.hooks.harnesses.gemini.dialect import Gemini
+from chips.hooks.harnesses.known import HARNESSES
 from chips.hooks.verdict import DENY, STOP, TO_THE_DESK, Verdict
 from chips.hooks.watch import Interrupted, Watch
-
-HARNESSES = {each.name: each for each in (ClaudeCode(), Codex(), Gemini())}
 
 REPORTING_SECONDS = 10
 OVERTIME_SECONDS = 30  # How long past an ask's expiry a hook may run.

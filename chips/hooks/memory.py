@@ -4,7 +4,7 @@ import fcntl
 import os
 import time
 
-from chips.hooks.records import Record, decode, encode
+from chips.client.values import Record, decode, encode
 
 _FORGOTTEN_AFTER_SECONDS = 30 * 86400
 

@@ -2,8 +2,8 @@
 
 import os
 
+from chips.client.values import Record, text_in
 from chips.hooks.files import PATCH_HEADINGS, is_secret
-from chips.hooks.records import Record, text_in
 
 _LARGEST_TEXT = 1 << 20
 _MOST_LINES_TO_ALIGN = 400  # Aligning can take cubic time.

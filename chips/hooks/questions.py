@@ -1,9 +1,9 @@
 """The agent's own questions, as cards."""
 
+from chips.client.connection import Trouble, Unreachable
+from chips.client.values import Record, new_id, text_in
 from chips.hooks.calls import Call
-from chips.hooks.connection import Trouble, Unreachable
 from chips.hooks.conversation import Stopped
-from chips.hooks.records import Record, new_id, text_in
 from chips.hooks.verdict import ALLOW, DENY, Verdict
 
 

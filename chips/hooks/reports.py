@@ -1,11 +1,11 @@
 """The hooks that only tell Chips what happened. Whatever they raise is ignored: see `main`."""
 
+from chips.client.asks import withdrawal
+from chips.client.connection import Trouble
+from chips.client.values import Record, cut, new_id, text_in
 from chips.hooks import steers, usage
-from chips.hooks.asks import withdrawal
 from chips.hooks.calls import Call, withdraw_leftovers
-from chips.hooks.connection import Trouble
 from chips.hooks.conversation import Conversation, digest, queue, space_for
-from chips.hooks.records import Record, cut, new_id, text_in
 from chips.hooks.repository import Repository
 from chips.hooks.verdict import CARRY_ON, Verdict
 

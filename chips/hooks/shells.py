@@ -2,7 +2,7 @@
 
 import subprocess
 
-from chips.hooks.harness import Harness
+from chips.hooks.harnesses.base import Harness
 
 
 def start_up_noise(harness: Harness) -> str:

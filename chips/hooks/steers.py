@@ -1,7 +1,7 @@
 """Gets what people say to the agent, once, at the first moment that its harness can hear it."""
 
+from chips.client.values import Record
 from chips.hooks.conversation import Conversation
-from chips.hooks.records import Record
 
 
 def untold(conversation: Conversation, run: Record, turn_is_over: bool = False) -> list[Record]:

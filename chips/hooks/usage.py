@@ -3,8 +3,8 @@
 import os
 import time
 
+from chips.client.values import Record, decode, text_in
 from chips.hooks.conversation import Conversation, queue
-from chips.hooks.records import Record, decode, text_in
 
 _REPLIES_REMEMBERED = 20
 

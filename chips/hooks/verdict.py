@@ -1,6 +1,6 @@
 """What a hook concludes, before it is put in a harness's dialect."""
 
-from chips.hooks.records import Record
+from chips.client.values import Record
 
 NO_OPINION = "no opinion"  # The harness's own permissions apply.
 ALLOW = "allow"  # A person, or a person's rule, said yes.

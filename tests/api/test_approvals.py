@@ -136,7 +136,7 @@ def test_an_edit_cannot_get_past_a_deny_rule_or_an_ask_that_forbids_edits(chips,
 
 
 def test_a_harness_has_at_most_so_many_open_asks(chips, harness, monkeypatch):
-    monkeypatch.setattr("chips.core.rules.asking.MAX_OPEN_ASKS", 2)
+    monkeypatch.setattr("chips.core.admission.asking.MAX_OPEN_ASKS", 2)
     first, _, refused = (harness.ask() for _ in range(3))
     assert refused.refusal == (429, "rate_limited")
     assert refused.headers["Retry-After"]

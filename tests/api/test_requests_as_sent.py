@@ -180,7 +180,7 @@ def test_the_frameworks_own_refusals_come_in_the_envelope(harness, method, targe
 
 
 def test_a_connection_left_idle_after_a_request_is_closed(database_url, tmp_path, monkeypatch):
-    monkeypatch.setattr("chips.api.serve.IDLE_SECONDS", 0.2)
+    monkeypatch.setattr("chips.server.http.IDLE_SECONDS", 0.2)
     with (
         ThreadServer(database_url, tmp_path) as server,
         socket.create_connection(("127.0.0.1", server.port), timeout=20) as connection,

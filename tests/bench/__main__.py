@@ -20,8 +20,8 @@ from types import SimpleNamespace
 import click
 import platformdirs
 
-from chips.cli.listening import raise_open_file_limit
-from chips.store.cluster import private_cluster
+from chips.server.cluster import private_cluster
+from chips.server.sockets import raise_open_file_limit
 from tests.bench import beside, hook, large_log, parked, policy, routes
 from tests.bench.systems import SYSTEMS
 from tests.support.postgres import Postgres, sql

@@ -10,8 +10,8 @@ from statistics import median
 
 import psutil
 
+from chips.core.admission.asking import MAX_OPEN_ASKS
 from chips.core.ids import new_id
-from chips.core.rules.asking import MAX_OPEN_ASKS
 from tests.bench import trials
 from tests.bench.client import Link
 from tests.bench.report import figure, p99, pooled, progress, table

@@ -5,7 +5,7 @@ from statistics import median
 from timeit import repeat
 
 from tests.bench.report import figure, p99, table
-from tests.policy.judging import decision_on, labelled
+from tests.core.policy.judging import decision_on, labelled
 
 
 def measure(bench):

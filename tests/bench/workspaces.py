@@ -13,6 +13,7 @@ import trio
 from attrs import frozen
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from chips.core.admission import Study, harnesses, people, submit
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved, QuestionAsk
 from chips.core.events.catalog import BY_TYPE
 from chips.core.ids import new_code, new_id, new_token
@@ -20,11 +21,10 @@ from chips.core.log import SYSTEM, Actor
 from chips.core.policy import read_action
 from chips.core.records import Approval, Workspace
 from chips.core.refusals import Unavailable
-from chips.core.rules import Study, harnesses, people, submit
 from chips.core.schema import parse
+from chips.server.cluster import private_cluster
 from chips.store.appender import Appender
 from chips.store.bridge import open_database
-from chips.store.cluster import private_cluster
 from chips.store.migrations import migrate
 from tests.bench import coding_run
 from tests.bench.report import progress

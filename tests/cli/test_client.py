@@ -2,8 +2,8 @@ import http.client
 
 import pytest
 
-from chips.cli import client
-from chips.cli.client import Client
+from chips.cli import device as client
+from chips.cli.device import Client
 
 
 @pytest.fixture

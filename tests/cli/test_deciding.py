@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from chips.cli.desk import SETTLE_SECONDS
+from chips.cli.terminal.desk import SETTLE_SECONDS
 from chips.core.ids import new_id
 from tests.support.servers import until
 

@@ -6,7 +6,7 @@ import click
 import pytest
 from rich.cells import cell_len
 
-from chips.cli.desk import LINGER_SECONDS, SETTLE_SECONDS, Desk
+from chips.cli.terminal.desk import LINGER_SECONDS, SETTLE_SECONDS, Desk
 
 
 class Scene:

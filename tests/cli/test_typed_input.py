@@ -2,9 +2,9 @@
 
 import pytest
 
-from chips.cli.addresses import origin
-from chips.cli.answers import read_answer
-from chips.cli.output import Failure
+from chips.cli.terminal.answers import read_answer
+from chips.client.errors import Failure
+from chips.local.addresses import origin
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from chips.cli.hook_entries import hook_program
+from chips.install.hook_entries import hook_program
 from tests.support.servers import until
 
 PAYLOADS = Path(__file__).with_name("payloads")

@@ -6,8 +6,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from chips.cli.logins import Login, private_half, use_login
 from chips.cli.main import main
+from chips.local.logins import Login, private_half, use_login
 from tests.hooks.agents import pending
 from tests.support.servers import until
 

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from chips.cli import hook_entries
-from chips.hooks.main import HARNESSES
-from chips.hooks.transport import exchange
+from chips.client.transport import exchange
+from chips.hooks.harnesses.known import HARNESSES
+from chips.install import hook_entries
 from tests.hooks.agents import cards, pending
 from tests.hooks.bad_servers import BEHAVIOURS, server_that
 

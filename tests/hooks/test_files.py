@@ -1,7 +1,7 @@
 import pytest
 
 from chips.hooks import files
-from chips.hooks.main import HARNESSES
+from chips.hooks.harnesses.known import HARNESSES
 from chips.hooks.previews import diff_of
 
 

@@ -10,5 +10,5 @@ def test_the_gate_loads_only_the_quick_parts_of_the_standard_library():
         "print(*set(sys.modules) - before)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    others = {name.partition(".")[0] for name in loaded if not name.startswith("chips.hooks")}
+    others = {name.partition(".")[0] for name in loaded if not name.startswith("chips.")}
     assert others - {"chips"} <= sys.stdlib_module_names - SLOW

@@ -9,6 +9,7 @@ import trio
 
 from chips.core.access import Caller, readable, require_unrevoked
 from chips.core.actions import Action
+from chips.core.admission import Study, closing, harnesses, people, submit
 from chips.core.draft import Draft
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved
 from chips.core.ids import new_id
@@ -16,7 +17,6 @@ from chips.core.log import GENESIS, Actor, Head
 from chips.core.policy import read_action
 from chips.core.records import Approval, Harness, Workspace
 from chips.core.refusals import Unavailable
-from chips.core.rules import Study, closing, harnesses, people, submit
 from chips.live.expiry import Expiry
 from chips.live.fanout import Fanout
 from chips.live.tail import Tail

@@ -7,8 +7,8 @@ from collections import defaultdict
 import pytest
 from click.testing import CliRunner
 
-from chips.cli.logins import Login, private_half, use_login
 from chips.cli.main import Commands
+from chips.local.logins import Login, private_half, use_login
 from tests.push.receivers import Receiver
 from tests.support.servers import ThreadServer
 

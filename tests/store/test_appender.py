@@ -9,11 +9,11 @@ import pytest
 import trio
 from trio.testing import wait_all_tasks_blocked
 
+from chips.core.admission import people
 from chips.core.events.runs import MessagePost
 from chips.core.log import SYSTEM, Actor, Entry, receipt_for
 from chips.core.records import Workspace
 from chips.core.refusals import Forbidden, RateLimited, Unavailable
-from chips.core.rules import people
 from chips.store.appender import SESSION, Appender
 from chips.store.bridge import BadDatabase, open_database
 from chips.store.migrations import MIGRATIONS, migrate

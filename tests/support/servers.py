@@ -17,8 +17,8 @@ import trio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from chips.api.node import Settings, open_node
-from chips.api.serve import serve
 from chips.live.fanout import ACCESS
+from chips.server.http import serve
 from tests.support.callers import Caller, Person, public_half
 from tests.support.postgres import sql
 

@@ -23,6 +23,8 @@ from chips.api.shapes import (
 from chips.api.table import Reply, reply, route
 from chips.core.access import governed_harness, governs, is_member, require_member
 from chips.core.actions import Action, Level, Risk
+from chips.core.admission import harnesses
+from chips.core.admission.judging import situation
 from chips.core.draft import Draft
 from chips.core.events.catalog import EITHER, PERSON
 from chips.core.events.workspace import HarnessRegistered
@@ -32,8 +34,6 @@ from chips.core.log import Actor
 from chips.core.policy import Situation, Verdict, judge, read_action
 from chips.core.records import Harness, Run, Tally, Token
 from chips.core.refusals import NotFound
-from chips.core.rules import harnesses
-from chips.core.rules.judging import situation
 from chips.core.schema import to_json
 from chips.core.wire import loads
 

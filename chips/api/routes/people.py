@@ -20,6 +20,7 @@ from chips.api.shapes import (
     whole_list,
 )
 from chips.api.table import Reply, reply, route
+from chips.core.admission import people
 from chips.core.draft import Draft
 from chips.core.events.catalog import EITHER, PERSON
 from chips.core.events.workspace import Role
@@ -28,7 +29,6 @@ from chips.core.ids import new_code
 from chips.core.log import Entry
 from chips.core.records import Device, Harness, Person
 from chips.core.refusals import InvalidEvent
-from chips.core.rules import people
 
 GivenRole = Literal["admin", "member", "guest"]
 

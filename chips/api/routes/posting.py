@@ -13,6 +13,7 @@ from chips.api.routes.spaces import require_own_id
 from chips.api.shapes import CREATED, Receipt, Timeout, receipt
 from chips.api.table import Reply, route
 from chips.core.access import is_member, live_harness
+from chips.core.admission import Study, submit
 from chips.core.draft import Draft
 from chips.core.events import asks
 from chips.core.events.base import Event
@@ -20,7 +21,6 @@ from chips.core.events.catalog import EITHER, PERSON, event_class
 from chips.core.log import Actor, Entry
 from chips.core.records import Ask, Run, RunState, Steer, ask_class
 from chips.core.refusals import Forbidden, InvalidEvent
-from chips.core.rules import Study, submit
 from chips.core.schema import to_json
 
 # An agent is blocked and a person is not, so a wait's answer leaves before the decision's receipt.

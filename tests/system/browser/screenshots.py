@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from chips.store.cluster import private_cluster
+from chips.server.cluster import private_cluster
 from tests.system.browser import scenes, stage
 
 IMAGES = Path(__file__).parents[3] / "docs/images"

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from chips.store.postmaster import SOCKET_NAME, Postmaster
+from chips.server.postmaster import SOCKET_NAME, Postmaster
 from tests.support.callers import in_background
 from tests.support.servers import ProcessServer, until
 from tests.system.faults.proxy import Proxy

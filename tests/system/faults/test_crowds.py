@@ -9,8 +9,8 @@ from time import perf_counter
 
 import pytest
 
-from chips.cli.listening import raise_open_file_limit
 from chips.core.ids import new_id
+from chips.server.sockets import raise_open_file_limit
 from tests.bench.agents import shell_ask, step
 from tests.bench.client import Link, request
 from tests.bench.systems import with_agents

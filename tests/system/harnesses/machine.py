@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
-from chips.cli.logins import Login, private_half, use_login
-from chips.hooks.records import decode
+from chips.client.values import decode
+from chips.local.logins import Login, private_half, use_login
 from tests.hooks.agents import Running, cards
 from tests.support.callers import Harness
 from tests.support.servers import until

@@ -5,8 +5,8 @@ import os
 import trio
 
 from chips.api.node import Node
+from chips.core.admission import asking
 from chips.core.log import Entry
-from chips.core.rules import asking
 from chips.store import bridge
 
 

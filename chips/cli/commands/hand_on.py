@@ -1,0 +1,25 @@
+"""`chips hand-on`."""
+
+import click
+
+from chips.cli.asks import ask_argument, fetch_approval
+from chips.cli.device import Client
+from chips.cli.terminal.cards import ask_id
+from chips.cli.terminal.output import say
+
+
+@click.command("hand-on")
+@ask_argument
+@click.argument("to")
+@click.option("--reason", help="Why it is theirs to decide.")
+def hand_on(typed: str, to: str, reason: str | None) -> None:
+    """Hand an approval to someone else.
+
+    TO is a person's name or id, `owner`, `any` or `role:NAME`.
+    """
+    client = Client.load()
+    approval = fetch_approval(client, typed)
+    is_group = to in ("owner", "any") or to.startswith("role:")
+    approver = to if is_group else client.person(to)["id"]
+    client.send("approval.routed", approval_id=ask_id(approval), to=approver, reason=reason)
+    say(f"Handed to {to}: {approval['headline']}")

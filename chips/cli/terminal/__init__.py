@@ -1,0 +1,1 @@
+"""Drawing cards, tables and the live inbox."""

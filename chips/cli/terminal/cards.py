@@ -1,0 +1,175 @@
+"""An ask, whole, as lines for a terminal.
+
+Every line of an agent's own text stands behind a bar, so none can pass for a line of Chips's.
+"""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import Any
+
+import click
+import simplejson
+from attrs import frozen
+
+from chips.cli.device import Record
+from chips.cli.terminal.output import local_time
+from chips.core.text import one_line, visible
+
+_BAR = "│ "
+_LEADING_FIELDS = ("command", "file_path", "path", "url")
+_VERDICT_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
+
+
+@frozen
+class Line:
+    text: str
+    colour: str | None = None
+    bold: bool = False
+    dim: bool = False
+    quoted: bool = False
+
+    def rows(self, width: int | None) -> Iterator[str]:
+        """Styled, safe to print, and wrapped to `width` with nothing left out."""
+        from rich.cells import chop_cells
+
+        text = visible(self.text.expandtabs(4))
+        pieces = [text]
+        if width:
+            room = max(width - len(_BAR), 2)
+            # Prose breaks between words. In the action's own text, every space is kept.
+            lines = pieces if self.quoted else textwrap.wrap(text, room, break_on_hyphens=False)
+            pieces = [piece for line in lines for piece in chop_cells(line, room)] or [""]
+        for number, piece in enumerate(pieces):
+            margin = ("┆ " if number else _BAR) if self.quoted else "  " * bool(number)
+            styled = click.style(
+                piece, fg=self.colour, bold=self.bold or None, dim=self.dim or None
+            )
+            yield click.style(margin, dim=True) + styled
+
+
+def ask_id(ask: Record) -> str:
+    return str(ask.get("approval_id") or ask["ask_id"])
+
+
+def ask_path(identifier: str) -> str:
+    return f"/{'approvals' if identifier.startswith('apr_') else 'questions'}/{identifier}"
+
+
+def as_text(value: Any, indent: int | None = None) -> str:
+    return simplejson.dumps(value, indent=indent, ensure_ascii=False)
+
+
+def rule_text(rule: Record) -> str:
+    when = {name: value for name, value in (rule.get("when") or {}).items() if value is not None}
+    narrowed = " and ".join(f"{name} {as_text(value)}" for name, value in when.items())
+    return f"{rule['decision']} {rule['match']}" + (f" when {narrowed}" if narrowed else "")
+
+
+def outcome(ask: Record) -> str:
+    if ask.get("resolution") == "expired" or ask.get("timed_out"):
+        return "Expired: nobody answered in time."
+    verb = (ask.get("resolution") or "answered").capitalize()
+    who = ask.get("resolved_by_name") or "Chips"
+    if ask.get("decided_by") == "harness":
+        who = f"the harness itself ({who})"
+    return f"{verb} by {who}" + (f": {ask['reason']}" if ask.get("reason") else ".")
+
+
+def card(ask: Record) -> list[Line]:
+    who_and_where = dict.fromkeys((ask["harness_name"], ask["space_title"]))
+    return [
+        Line(" in ".join(filter(None, who_and_where)), bold=True),
+        *([Line(f"Goal: {one_line(ask['goal'])}", dim=True)] if ask["goal"] else []),
+        *(_approval(ask) if "approval_id" in ask else _questions(ask)),
+        *_ending(ask),
+    ]
+
+
+def _block(title: str, text: str | None, bold: bool = False) -> Iterator[Line]:
+    if text is not None:
+        yield Line(title, dim=True)
+        yield from (Line(each, bold=bold, quoted=True) for each in text.split("\n"))
+
+
+def _input(value: Any) -> Iterator[Line]:
+    if not (isinstance(value, dict) and value):
+        yield from _block("input", None if value is None else as_text(value, 2), bold=True)
+        return
+    # What it acts on comes before what it would write there.
+    for name, field in sorted(value.items(), key=lambda item: item[0] not in _LEADING_FIELDS):
+        text = field if isinstance(field, str) else as_text(field, 2)
+        yield from _block(f"input.{name}", text, bold=name in _LEADING_FIELDS)
+
+
+def _exact_dollars(usd: Decimal) -> str:
+    return f"${usd:,.2f}" if usd.as_tuple().exponent in (0, -1) else f"${usd:,}"
+
+
+def _approval(ask: Record) -> Iterator[Line]:
+    action = ask["action"]
+    flags = [flag for flag in ("external", "irreversible") if action.get(flag)]
+    if risks := list(dict.fromkeys([*(ask["risk"] or ()), *flags])):
+        yield Line(f"Risk: {', '.join(risks).replace('_', ' ')}", "red", bold=True)
+    if action.get("money_usd") is not None:
+        yield Line(f"Spends {_exact_dollars(Decimal(action['money_usd']))}", "red", bold=True)
+    yield Line("")
+    yield Line(f"Wants to use {action['kind']}", "cyan", bold=True)
+    yield from _input(action.get("input"))
+    yield from _block("in the directory", ask.get("cwd"))
+    yield from _block("The agent asks", ask["question"])
+    yield from _block("The agent says that this will", ask["effect"])
+    if preview := ask.get("preview"):
+        title = f"The agent's preview: {preview.get('title') or preview.get('format')}"
+        yield from _block(title, preview["body"])
+    yield Line("")
+    if ask["why"]:
+        yield Line(f"Policy: {ask['why']}")
+    yield from _parts(ask["parts"] or [])
+    if ask["state"] == "pending":
+        for rule in ask["rules"] or ():
+            yield Line(f"A standing yes would {one_line(rule_text(rule), 400)}", dim=True)
+
+
+def _parts(parts: list[Record]) -> Iterator[Line]:
+    for part in parts if len(parts) > 1 else ():
+        verdict = part["decision"]
+        yield Line(f"  {verdict:5}  {one_line(part['text'])}", _VERDICT_COLOURS[verdict])
+
+
+def question_lines(question: Record) -> Iterator[Line]:
+    several = ", choose any" if question.get("multi_select") else ""
+    yield Line("")
+    yield from _block(f"Question {question['question_id']}{several}", question["prompt"], True)
+    for number, option in enumerate(question.get("options") or (), 1):
+        label = option.get("label") or option["value"]
+        more = f": {option['description']}" if option.get("description") else ""
+        yield Line(f"  {number}. {label}{more}")
+
+
+def _questions(ask: Record) -> Iterator[Line]:
+    for question in ask["questions"]:
+        yield from question_lines(question)
+    yield Line("")
+
+
+def _ending(ask: Record) -> Iterator[Line]:
+    if ask["state"] == "pending":
+        then = f", then: {ask.get('fallback') or ask['on_no_answer']}".replace("_", " ")
+        yield Line(f"{ask_id(ask)} expires {local_time(ask['expires_at'])}{then}", dim=True)
+        return
+    yield Line(outcome(ask), bold=True)
+    if ask.get("updated_input") is not None:
+        yield from _block("Edited to", as_text(ask["updated_input"], 2))
+    for given in ask.get("answers") or ():
+        values = [*(given.get("values") or ()), *filter(None, [given.get("free_text")])]
+        yield Line(f"  {given['question_id']}: {', '.join(values)}")
+    if ask.get("outcome"):
+        yield from _block(f"Outcome: {ask['outcome']}", ask["outcome_detail"] or "")
+
+
+def print_lines(lines: Iterable[Line]) -> None:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    click.echo("\n".join(row for line in lines for row in line.rows(width)))

@@ -1,0 +1,1 @@
+"""Speaking to Chips over HTTP. Standard library only."""

@@ -1,0 +1,106 @@
+"""What every event goes through: is it a repeat, where does it land, and what does its rule say."""
+
+from collections.abc import Callable
+from typing import Any
+
+import simplejson
+from attrs import evolve
+
+from chips.core.access import require_member
+from chips.core.admission.table import RULES, Study
+from chips.core.draft import Draft
+from chips.core.events import asks, runs, workspace
+from chips.core.events.base import Event
+from chips.core.log import Actor, Entry, receipt_for
+from chips.core.records import ENDED, Ask, Harness, Run, ask_class
+from chips.core.refusals import Conflict, Forbidden, InvalidEvent, NotFound
+from chips.core.schema import to_json
+
+# All that an ended run still takes: the answer to something that it asked, and what came of it.
+_AFTER_THE_END = (asks.ApprovalResolved, asks.ApprovalExecuted, asks.QuestionAnswered)
+_NEED_NO_SPACE = (workspace.HarnessEvent, workspace.PresenceUpdated)
+
+
+def once(draft: Draft, sender: Actor, key: str, write: Callable[[], Entry]) -> tuple[Entry, bool]:
+    """Do `write` unless the sender has used `key`. Returns the entry and whether it is a repeat."""
+    if first := draft.find(Entry, receipt_for(sender, key)):
+        return first, True
+    return write(), False
+
+
+def submit(draft: Draft, sender: Actor, event: Event, study: Study) -> tuple[Entry, bool]:
+    def write() -> Entry:
+        placed = _place(draft, sender, event)
+        rule = RULES.get(type(event))
+        return rule(draft, sender, placed, study) if rule else draft.append(sender, placed)
+
+    assert event.idempotency_key
+    entry, is_repeat = once(draft, sender, event.idempotency_key, write)
+    if is_repeat:
+        _require_true_repeat(event, entry.event)
+    return entry, is_repeat
+
+
+def _require_true_repeat(event: Event, first: Event) -> None:
+    """Calling these duplicates would hand one action another's yes, or report a false denial."""
+    if isinstance(event, asks.ApprovalRequest) and not (
+        isinstance(first, asks.ApprovalRequest)
+        and first.run_id == event.run_id
+        and event.space_id in (None, first.space_id)
+        and first.cwd == event.cwd
+        and _same_json(to_json(first.action), to_json(event.action))
+    ):
+        raise Conflict("This idempotency key was used for another action or run. Use a new key.")
+    if isinstance(event, asks.ApprovalResolved) and not (
+        isinstance(first, asks.ApprovalResolved)
+        and (first.approval_id, first.decision) == (event.approval_id, event.decision)
+        and _same_json(first.updated_input, event.updated_input)
+    ):
+        raise Conflict("This idempotency key was used for another decision. Use a new key.")
+
+
+def _same_json(one: Any, other: Any) -> bool:
+    # As text, because in Python true equals 1.
+    return simplejson.dumps(one, sort_keys=True) == simplejson.dumps(other, sort_keys=True)
+
+
+def _place(draft: Draft, sender: Actor, event: Event) -> Event:
+    """Fill in the event's run and space, and check that the sender may write there."""
+    run_id, space_id = event.run_id, event.space_id
+    run = None
+    if run_id and not isinstance(event, runs.RunStarted):
+        run = draft.find(Run, run_id)
+        if run is None:
+            raise NotFound(f"There is no run {run_id}. A run begins with run.started.")
+        space_id = _space_of(run, sender, space_id)
+    if isinstance(event, asks.AskEvent) and not isinstance(event, asks.Asking):
+        kind = ask_class(event.ask_id)
+        ask = draft.find(kind, event.ask_id)
+        if ask is None:
+            raise NotFound(f"There is no {kind.__name__.lower()} {event.ask_id}.")
+        space_id = _space_of(ask, sender, space_id)
+        if run_id not in (None, ask.run_id):
+            raise InvalidEvent.at("run_id", f"is not the run that asked {event.ask_id}")
+        run_id = ask.run_id
+        run = draft.get(Run, run_id) if run_id else None
+    if not space_id and sender.kind == "harness":
+        space_id = draft.get(Harness, sender.id).home_space_id
+
+    if space_id and not isinstance(event, workspace.SpaceCreated):
+        require_member(draft, sender, space_id)
+    elif not space_id and not isinstance(event, _NEED_NO_SPACE):
+        raise InvalidEvent.at("space_id", "is required when there is no run_id")
+    if run and run.state in ENDED and not isinstance(event, _AFTER_THE_END):
+        raise InvalidEvent(
+            f"The run has ended ({run.state}), and takes only answers to what it asked.",
+            run_state=run.state,
+        )
+    return evolve(event, run_id=run_id, space_id=space_id)
+
+
+def _space_of(work: Run | Ask, sender: Actor, named_space: str | None) -> str:
+    if sender.kind == "harness" and work.harness_id != sender.id:
+        raise Forbidden(f"{work.record_id} belongs to another harness.")
+    if named_space not in (None, work.space_id):
+        raise Forbidden(f"{work.record_id} is in another space.")
+    return work.space_id

@@ -1,7 +1,0 @@
-"""The admission rules: state, sender, event and time in; entries or a refusal out."""
-
-from chips.core.rules import approvals, harnesses, questions, runs, spaces
-from chips.core.rules.admission import once, submit
-from chips.core.rules.table import Study
-
-__all__ = ["Study", "approvals", "harnesses", "once", "questions", "runs", "spaces", "submit"]

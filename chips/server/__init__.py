@@ -1,0 +1,1 @@
+"""Running Chips: a node, its workers and sockets, and the private PostgreSQL."""
