@@ -6,14 +6,15 @@ from random import getrandbits
 from time import perf_counter
 from typing import Any
 
-from quart import Response, request
+import quart
+from quart import Response
 from quart.sessions import NullSession, SessionInterface
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
 import chips.api.routes  # noqa: F401 (fills the table)
-from chips.api.call import Call
 from chips.api.node import Node
+from chips.api.request import Request
 from chips.api.shapes import Keyed
 from chips.api.table import ID_PREFIXES, ROUTES, Reply, Route
 from chips.app.pages import blueprint
@@ -70,9 +71,9 @@ def _new_request_id() -> str:
 def _view(node: Node, route: Route, name: str) -> Callable[..., Awaitable[Response]]:
     async def view(**parameters: str) -> Response:
         started, request_id = perf_counter(), _new_request_id()
-        call = Call(node, request._get_current_object())  # type: ignore[attr-defined]
+        request = Request(node, quart.request._get_current_object())  # type: ignore[attr-defined]
         try:
-            answer = await _answer(route, call, parameters)
+            answer = await _answer(route, request, parameters)
         except Exception as error:
             answer = _refuse(error, request_id)
         seconds = perf_counter() - started
@@ -85,24 +86,24 @@ def _view(node: Node, route: Route, name: str) -> Callable[..., Awaitable[Respon
     return view
 
 
-async def _answer(route: Route, call: Call, parameters: dict[str, str]) -> Reply:
+async def _answer(route: Route, request: Request, parameters: dict[str, str]) -> Reply:
     if route.callers is None:
-        await call.receive()
-        return await route.handler(call, **_arguments(route, call, parameters))
-    await call.identify()
+        await request.receive()
+        return await route.handler(request, **_arguments(route, request, parameters))
+    await request.identify()
     try:
-        if call.actor.kind not in route.callers:
+        if request.actor.kind not in route.callers:
             needed = "a person's device key" if "person" in route.callers else "a harness's token"
             raise Forbidden(f"This route takes {needed}.")
-        return await route.handler(call, **_arguments(route, call, parameters))
+        return await route.handler(request, **_arguments(route, request, parameters))
     except Refusal:
         # A revoked caller is told that and nothing else.
-        if not call.is_proven:
-            await call.prove()
+        if not request.is_proven:
+            await request.prove()
         raise
 
 
-def _arguments(route: Route, call: Call, parameters: dict[str, str]) -> dict[str, Any]:
+def _arguments(route: Route, request: Request, parameters: dict[str, str]) -> dict[str, Any]:
     arguments: dict[str, Any] = {}
     for name, text in parameters.items():
         prefix = ID_PREFIXES.get(name)
@@ -113,9 +114,11 @@ def _arguments(route: Route, call: Call, parameters: dict[str, str]) -> dict[str
                 " characters, the first 0 to 7."
             )
     if route.query:
-        arguments["query"] = call.query(route.query)
+        arguments["query"] = request.query(route.query)
     if route.body and not issubclass(route.body, Event):
-        arguments["body"] = call.parse(route.body, call.fields(may_be_empty=route.body is Keyed))
+        arguments["body"] = request.parse(
+            route.body, request.fields(may_be_empty=route.body is Keyed)
+        )
     return arguments
 
 

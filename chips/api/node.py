@@ -11,11 +11,11 @@ from attrs import field, frozen
 
 from chips.api.credentials import Credentials
 from chips.api.metrics import Metrics
-from chips.api.studies import Studies
+from chips.api.preparing import Preparer
 from chips.core.admission import people
 from chips.core.admission.closing import expire
 from chips.core.draft import Draft
-from chips.core.groups import lone_error
+from chips.core.exception_groups import lone_error
 from chips.core.ids import new_code
 from chips.core.log import SYSTEM
 from chips.core.records import Device, Workspace
@@ -56,7 +56,7 @@ class Node:
         self.fanout = Fanout()
         self.tail = Tail(self.feed, self.fanout)
         self.appender = Appender(database, settings.clock, self.tail.hand_over, self.guarded_paths)
-        self.studies = Studies(self.appender, settings.clock, self.guarded_paths)
+        self.preparer = Preparer(self.appender, settings.clock, self.guarded_paths)
         self.expiry = Expiry(self.fanout, settings.clock, self.feed.deadlines, self._expire)
         self.courier = Courier(
             Outbox(database),
@@ -70,8 +70,10 @@ class Node:
         self.metrics = Metrics(self.appender, self.tail, self.fanout, self.expiry)
 
     async def _expire(self, ask_ids: Sequence[str]) -> list[str]:
-        study = await self.studies.of_expiry(ask_ids)
-        return await self.appender.do(lambda draft: [a for a in ask_ids if expire(draft, a, study)])
+        prepared = await self.preparer.of_expiry(ask_ids)
+        return await self.appender.do(
+            lambda draft: [a for a in ask_ids if expire(draft, a, prepared)]
+        )
 
     async def found_workspace(self, owner_name: str) -> bool:
         """Create the workspace and its owner. Returns False if they exist."""

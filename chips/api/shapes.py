@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from attrs import frozen
 
-from chips.api.call import Call
+from chips.api.request import Request
 from chips.api.table import Reply, reply
 from chips.core.fields import Count, HarnessId, Name, SpaceId, UpTo
 from chips.core.log import Entry
@@ -78,7 +78,7 @@ def done() -> Reply:
     return reply(to_json(Done()))
 
 
-def receipt(call: Call, entry: Entry, is_repeat: bool, fields: dict[str, Any]) -> Reply:
+def receipt(request: Request, entry: Entry, is_repeat: bool, fields: dict[str, Any]) -> Reply:
     event = entry.event
     reported = {name: value for name in event.reports if (value := getattr(event, name))}
     answer = (
@@ -86,8 +86,8 @@ def receipt(call: Call, entry: Entry, is_repeat: bool, fields: dict[str, Any]) -
         | to_json(reported)
         | {"event_id": entry.id, "seq": entry.seq, "duplicate": is_repeat}
     )
-    if call.ignored:
-        answer["ignored"] = call.ignored
+    if request.ignored:
+        answer["ignored"] = request.ignored
     return reply(answer, 200 if is_repeat else 201)
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from chips.client.connection import ROUND_SECONDS, Connection, Trouble, insist
+from chips.client.connection import ROUND_SECONDS, Connection, Trouble, retry_until
 from chips.client.values import Record
 
 _GRACE_SECONDS = 5  # For Chips to say "expired" itself.
@@ -42,7 +42,7 @@ def wait_for(
         return checked(chips, ask_id, answer)
 
     while (began := time.time()) < deadline:
-        ask = insist(one_round, deadline)
+        ask = retry_until(one_round, deadline)
         if is_settled(ask) or moot():
             return ask
         time.sleep(max(0, min(began - time.time(), 0) + _SHORTEST_ROUND_SECONDS))

@@ -107,7 +107,7 @@ class Connection:
         return Unreachable(f"Chips at {self.url} is unreachable ({cause}).")
 
 
-def insist(attempt: Callable[[], Record], deadline: float) -> Record:
+def retry_until(attempt: Callable[[], Record], deadline: float) -> Record:
     """Try until Chips answers or the deadline passes. A write must carry its own key."""
     pause = 0.05
     while True:

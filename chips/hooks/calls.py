@@ -3,7 +3,7 @@
 import os
 
 from chips.client import asks
-from chips.client.connection import Trouble, Unreachable, insist
+from chips.client.connection import Trouble, Unreachable, retry_until
 from chips.client.values import Record, cut, new_id, text_in
 from chips.hooks.conversation import Conversation, digest, queue
 from chips.hooks.harnesses.base import SHELL
@@ -12,7 +12,7 @@ _MOST_REMEMBERED = 200
 _PATIENCE_WHEN_DOWN = 1
 
 
-class Call:
+class ToolCall:
     def __init__(self, conversation: Conversation) -> None:
         payload = conversation.payload
         self.conversation = conversation
@@ -62,7 +62,7 @@ class Call:
             chips.patience = min(chips.patience, _PATIENCE_WHEN_DOWN)
         deadline = chips.deadline()
         try:
-            answer = insist(
+            answer = retry_until(
                 lambda: asks.checked(chips, ask_id, conversation.post(event, deadline)), deadline
             )
         except BaseException as failure:

@@ -4,13 +4,13 @@ import os
 
 from chips.client.values import Record, text_in
 from chips.hooks import files
-from chips.hooks.calls import Call
+from chips.hooks.calls import ToolCall
 from chips.hooks.harnesses.base import PLAN, READ, SHELL, WRITE
 
 _SEARCHES = ("Grep", "grep_search", "search_file_content", "read_many_files")
 
 
-def request_for(call: Call, approval_id: str, at_desk: bool) -> Record:
+def request_for(call: ToolCall, approval_id: str, at_desk: bool) -> Record:
     conversation = call.conversation
     project, cwd = conversation.run()["project"], conversation.cwd
     transcript = text_in(conversation.payload, "transcript_path")
@@ -44,7 +44,7 @@ def request_for(call: Call, approval_id: str, at_desk: bool) -> Record:
     return request
 
 
-def _plan_on_disk(call: Call, notes: list[str]) -> str | None:
+def _plan_on_disk(call: ToolCall, notes: list[str]) -> str | None:
     """Gemini names a file in the conversation's own folder of plans."""
     from chips.hooks.previews import text_of
 

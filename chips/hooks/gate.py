@@ -6,19 +6,19 @@ from chips.client.asks import is_settled
 from chips.client.connection import Refused, Trouble, Unreachable
 from chips.client.values import Record, cut, encode, new_id, text_in
 from chips.hooks import steers
-from chips.hooks.calls import Call
+from chips.hooks.calls import ToolCall
 from chips.hooks.cards import request_for
 from chips.hooks.conversation import Conversation, Stopped, digest
 from chips.hooks.files import paths_in
 from chips.hooks.harnesses.base import BOOKKEEPING, PLAN, QUESTION, WRITE
 from chips.hooks.verdict import ALLOW, DENY, NO_OPINION, STOP, Verdict
 
-STOPPED = "A person stopped this run in Chips. Call no more tools, and end your turn now."
+STOPPED = "A person stopped this run in Chips. ToolCall no more tools, and end your turn now."
 _SECONDS_BETWEEN_LOOKS = 1
 
 
 def before_tool(conversation: Conversation) -> Verdict:
-    call, harness = Call(conversation), conversation.harness
+    call, harness = ToolCall(conversation), conversation.harness
     if call.kind == BOOKKEEPING or (
         call.kind in (QUESTION, PLAN) and harness.prompts_for_questions
     ):
@@ -47,7 +47,7 @@ def before_tool(conversation: Conversation) -> Verdict:
 
 def desk_prompt(conversation: Conversation) -> Verdict:
     """The harness wants a person's word. With no opinion from here, its own prompt stands."""
-    call = Call(conversation)
+    call = ToolCall(conversation)
     with conversation.memory as state:
         earlier = next((each for each in call.candidates(state) if not each.get("prompted")), {})
         earlier["prompted"] = True
@@ -78,7 +78,7 @@ def desk_prompt(conversation: Conversation) -> Verdict:
     return verdict
 
 
-def _ask(call: Call, at_desk: bool) -> tuple[Record, Record]:
+def _ask(call: ToolCall, at_desk: bool) -> tuple[Record, Record]:
     """The settled approval, and the run's state and steers as they then stand."""
     approval_id = new_id("apr")
     approval = call.ask(approval_id, request_for(call, approval_id, at_desk))
@@ -88,7 +88,7 @@ def _ask(call: Call, at_desk: bool) -> tuple[Record, Record]:
     return approval, call.conversation.look_at(text_in(approval, "run_id"))
 
 
-def _verdict_on(approval: Record, run: Record, call: Call) -> Verdict:
+def _verdict_on(approval: Record, run: Record, call: ToolCall) -> Verdict:
     resolution, decided_by = approval.get("resolution"), approval.get("decided_by")
     person = text_in(approval, "resolved_by_name") or "A person"
     reason = text_in(approval, "reason")
@@ -120,7 +120,7 @@ def _verdict_on(approval: Record, run: Record, call: Call) -> Verdict:
     raise Trouble("Chips's answer is not a decision that this hook knows.")
 
 
-def _edit(call: Call, edited: object, said: str) -> Verdict:
+def _edit(call: ToolCall, edited: object, said: str) -> Verdict:
     from chips.hooks.shells import start_up_noise
 
     # A harness that cannot read the edit runs the original.
@@ -134,7 +134,7 @@ def _run_this_instead(edited: object) -> Verdict:
     return Verdict(
         DENY,
         "A person edited this call in Chips, but the harness cannot take the edit, so nothing ran."
-        f" Call the tool again with this input: {encode(edited).decode()}",
+        f" ToolCall the tool again with this input: {encode(edited).decode()}",
     )
 
 
@@ -152,7 +152,7 @@ def _with_steers(conversation: Conversation, verdict: Verdict, run: Record) -> V
     return verdict
 
 
-def _pass_by(call: Call) -> Record:
+def _pass_by(call: ToolCall) -> Record:
     """Log a call that never asks, and return the run. Only Pause and Stop hold it up."""
     conversation = call.conversation
     call.remember()
@@ -174,11 +174,11 @@ def _pass_by(call: Call) -> Record:
     return run
 
 
-def _files(call: Call, tool_input: Record) -> str | None:
+def _files(call: ToolCall, tool_input: Record) -> str | None:
     return digest(paths_in(tool_input, call.conversation.cwd)) if call.kind == WRITE else None
 
 
-def _was_approved_as_a_command(call: Call) -> bool:
+def _was_approved_as_a_command(call: ToolCall) -> bool:
     """Codex reports a patch that it finds in a shell command twice. One card is enough."""
     if not (parent_id := text_in(call.conversation.payload, "parent_tool_use_id")):
         return False

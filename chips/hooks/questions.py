@@ -2,12 +2,12 @@
 
 from chips.client.connection import Trouble, Unreachable
 from chips.client.values import Record, new_id, text_in
-from chips.hooks.calls import Call
+from chips.hooks.calls import ToolCall
 from chips.hooks.conversation import Stopped
 from chips.hooks.verdict import ALLOW, DENY, Verdict
 
 
-def put_to_person(call: Call) -> Verdict:
+def put_to_person(call: ToolCall) -> Verdict:
     """With no answer from Chips the harness asks at the desk: a question harms nothing."""
     conversation = call.conversation
     asked = call.input.get("questions")

@@ -4,7 +4,7 @@ from chips.client.asks import withdrawal
 from chips.client.connection import Trouble
 from chips.client.values import Record, cut, new_id, text_in
 from chips.hooks import steers, usage
-from chips.hooks.calls import Call, withdraw_leftovers
+from chips.hooks.calls import ToolCall, withdraw_leftovers
 from chips.hooks.conversation import Conversation, digest, queue, space_for
 from chips.hooks.repository import Repository
 from chips.hooks.verdict import CARRY_ON, Verdict
@@ -43,7 +43,7 @@ def prompt(conversation: Conversation) -> Verdict:
 
 
 def after_tool(conversation: Conversation) -> Verdict:
-    call = Call(conversation)
+    call = ToolCall(conversation)
     payload, run_id = conversation.payload, conversation.run()["id"]
     response = payload.get("tool_response")
     failure = response.get("error") if isinstance(response, dict) else None
@@ -151,7 +151,7 @@ def _close_as_answered(state: Record, ask_id: str) -> None:
     return queue(state, {"type": "approval.executed", "approval_id": ask_id, "outcome": "executed"})
 
 
-def _plan_in(call: Call) -> list[Record]:
+def _plan_in(call: ToolCall) -> list[Record]:
     """A to-do list is the run's plan."""
     if call.tool not in ("TodoWrite", "write_todos", "update_plan"):
         return []

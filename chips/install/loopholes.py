@@ -25,7 +25,7 @@ _CODEX_SECONDS = 15
 _SYSTEM = "/Library/Application Support/{0}" if sys.platform == "darwin" else "/etc/{1}"
 
 
-def traps_of(harness: Harness, settings: SettingsFile) -> Iterator[Finding]:
+def loopholes_of(harness: Harness, settings: SettingsFile) -> Iterator[Finding]:
     if isinstance(harness, Codex):
         yield from _codex()
     elif isinstance(harness, Gemini):

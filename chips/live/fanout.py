@@ -89,7 +89,7 @@ class Fanout:
             for subscription in self._by_topic.get(topic, ()):
                 subscription.offer(entry)
 
-    def unsettle(self) -> None:
+    def tell_to_reread(self) -> None:
         """Tell every subscriber to read again."""
         for subscription in self.subscriptions():
             subscription.offer(None)

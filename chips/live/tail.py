@@ -92,7 +92,7 @@ class Tail:
             if links is None:
                 logger.warning("The log was restored or replaced at or before seq %d.", self.seq)
                 await self._start_from_head()
-                self._fanout.unsettle()
+                self._fanout.tell_to_reread()
         except Unavailable:
             if not self._is_cut_off:
                 logger.warning("The database is away. Waits stay parked, and requests get 503.")

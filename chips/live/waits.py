@@ -22,7 +22,7 @@ from chips.live.fanout import ACCESS, Fanout
 RETRY_SECONDS = 1.0
 
 
-class Sight(Protocol):
+class View(Protocol):
     """How something stood when the log ended at `seq`."""
 
     @property
@@ -35,39 +35,39 @@ class Sight(Protocol):
         """How it stands after a later entry, or None if only another read can tell."""
 
 
-S = TypeVar("S", bound=Sight)
+S = TypeVar("S", bound=View)
 
 
 async def wait(
     fanout: Fanout, topics: tuple[str, ...], read: Callable[[], Awaitable[S]], timeout: float
 ) -> S:
-    """Ends when the sight is settled, at the timeout, at shutdown, or when `read` refuses."""
+    """Ends when the view is settled, at the timeout, at shutdown, or when `read` refuses."""
     deadline = trio.current_time() + timeout
     with fanout.subscribe(*topics) as subscription:
-        sight = await read()
-        if sight.is_settled or timeout == 0:
-            return sight
+        view = await read()
+        if view.is_settled or timeout == 0:
+            return view
 
         # The wait is the nursery's only task: a child would cost 3 KB, and delay the wake.
         try:
             async with trio.open_nursery() as nursery:
                 nursery.cancel_scope.deadline = deadline
-                while not sight.is_settled:
+                while not view.is_settled:
                     entry = await subscription.receive()
-                    if entry is None or entry.seq > sight.seq:
-                        sight = (entry and sight.after(entry)) or await _insist(read)
+                    if entry is None or entry.seq > view.seq:
+                        view = (entry and view.after(entry)) or await _read_patiently(read)
         except ExceptionGroup as group:
             if not isinstance(error := group.exceptions[0], trio.EndOfChannel):
                 raise error from None
 
-    if not sight.is_settled:
+    if not view.is_settled:
         # The tail may be a heartbeat behind. With the database away, what was last seen will do.
         with trio.move_on_after(RETRY_SECONDS), suppress(Unavailable, RateLimited):
-            sight = await read()
-    return sight
+            view = await read()
+    return view
 
 
-async def _insist(read: Callable[[], Awaitable[S]]) -> S:
+async def _read_patiently(read: Callable[[], Awaitable[S]]) -> S:
     """A parked wait outlives the database being away."""
     while True:
         with suppress(Unavailable, RateLimited):
@@ -85,7 +85,7 @@ def takes_access_from(caller: Caller, entry: Entry) -> bool:
 
 
 @frozen
-class AskSight:
+class AskView:
     """An approval or a question, as one caller sees it."""
 
     caller: Caller

@@ -210,7 +210,7 @@ class Appender:
                 changed.append((key, stored, record_row(stored, head.seq)))
         if not await connection.fetch(
             QUERIES["append"],
-            *memory.suppositions(memory.consulted),
+            *memory.assumed_versions(memory.consulted),
             self._head.hash,
             head.seq,
             head.hash,
@@ -231,7 +231,7 @@ class Appender:
 
     async def _correct(self, connection: Connection, keys: set[Key]) -> bool:
         """Bring the head and `keys` up to one snapshot. Returns whether anything was wrong."""
-        rows = await connection.fetch(QUERIES["corrections"], *self._memory.suppositions(keys))
+        rows = await connection.fetch(QUERIES["corrections"], *self._memory.assumed_versions(keys))
         was, self._head = self._head, Head(rows[0]["seq"], rows[0]["hash"], rows[0]["ts"])
         self._has_rivals |= was != self._head
         for _, _, _, kind, record_id, version, body in rows:

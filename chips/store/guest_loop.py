@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import trio
 
-from chips.core.groups import lone_error
+from chips.core.exception_groups import lone_error
 
 T = TypeVar("T")
 

@@ -26,7 +26,7 @@ class Memory:
         self._seen.move_to_end(key)
         return seen[0]
 
-    def suppositions(self, keys: Iterable[Key]) -> tuple[list[str], list[str], list[int]]:
+    def assumed_versions(self, keys: Iterable[Key]) -> tuple[list[str], list[str], list[int]]:
         """Kinds, ids and versions, as the queries take them. Version 0 supposes absence."""
         kinds, ids, versions = [], [], []
         for key in keys:

@@ -13,7 +13,7 @@ import trio
 from attrs import frozen
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from chips.core.admission import Study, harnesses, people, submit
+from chips.core.admission import Prepared, harnesses, people, submit
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved, QuestionAsk
 from chips.core.events.catalog import BY_TYPE
 from chips.core.ids import new_code, new_id, new_token
@@ -129,7 +129,7 @@ def _found(size, draft):
         name, key = f"Builder {number}", new_id("key")
         made = harnesses.register(draft, owner, key, name, 1, None, new_token()).event
         policy = {"harness_id": made.harness_id, "policy": {"autonomy": 1, "rules": list(RULES)}}
-        submit(draft, owner, _event({"type": "policy.updated", **policy}), Study())
+        submit(draft, owner, _event({"type": "policy.updated", **policy}), Prepared())
         agents.append((Actor("harness", made.harness_id), made.home_space_id))
     return owner, agents
 
@@ -153,19 +153,19 @@ def _submit_all(owner, batch, draft):
     """The owner answers whatever policy does not, and says no to one in ten."""
     for sender, event in batch:
         if not isinstance(event, ApprovalRequest):
-            submit(draft, sender, event, Study())
+            submit(draft, sender, event, Prepared())
             if isinstance(event, QuestionAsk):
                 fields = {"idempotency_key": event.ask_id, "ask_id": event.ask_id}
                 fields |= {"type": "question.answered", "answers": coding_run.ANSWERS}
-                submit(draft, owner, _event(fields), Study())
+                submit(draft, owner, _event(fields), Prepared())
             continue
         reading = read_action(event.action, event.risk, guarded_paths=())
-        submit(draft, sender, event, Study(reading=reading))
+        submit(draft, sender, event, Prepared(reading=reading))
         if draft.get(Approval, event.approval_id).state == "pending":
             answer = ApprovalResolved(
                 idempotency_key=event.approval_id,
                 approval_id=event.approval_id,
                 decision="approved" if draft.head.seq % 10 else "denied",
             )
-            submit(draft, owner, answer, Study())
+            submit(draft, owner, answer, Prepared())
     return draft.head.seq

@@ -9,7 +9,7 @@ import trio
 
 from chips.core.access import Caller, readable, require_unrevoked
 from chips.core.actions import Action
-from chips.core.admission import Study, closing, harnesses, people, submit
+from chips.core.admission import Prepared, closing, harnesses, people, submit
 from chips.core.draft import Draft
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved
 from chips.core.ids import new_id
@@ -20,7 +20,7 @@ from chips.core.refusals import Unavailable
 from chips.live.expiry import Expiry
 from chips.live.fanout import Fanout
 from chips.live.tail import Tail
-from chips.live.waits import AskSight, wait
+from chips.live.waits import AskView, wait
 
 EPOCH = datetime(2027, 1, 1, tzinfo=UTC)
 ACTION = Action(kind="deploy")
@@ -96,7 +96,7 @@ class World:
 
     async def expire(self, ids):
         return await self.query(
-            self.commit, lambda d: [i for i in ids if closing.expire(d, i, Study())]
+            self.commit, lambda d: [i for i in ids if closing.expire(d, i, Prepared())]
         )
 
     def ask(self, expires_in=3600):
@@ -107,15 +107,15 @@ class World:
             action=ACTION,
             expires_in=expires_in,
         )
-        study = Study(read_action(ACTION, (), guarded_paths=()))
-        self.commit(lambda draft: submit(draft, self.caller.actor, event, study))
+        prepared = Prepared(read_action(ACTION, (), guarded_paths=()))
+        self.commit(lambda draft: submit(draft, self.caller.actor, event, prepared))
         return approval_id
 
     def decide(self, approval_id, decision="approved"):
         event = ApprovalResolved(
             idempotency_key=new_id("evt"), approval_id=approval_id, decision=decision
         )
-        self.commit(lambda draft: submit(draft, self.owner, event, Study()))
+        self.commit(lambda draft: submit(draft, self.owner, event, Prepared()))
 
     def revoke(self):
         ids = self.caller.actor.id, self.caller.credential_id
@@ -126,10 +126,10 @@ class World:
             self.reads += 1
             require_unrevoked(draft, self.caller)
             approval = readable(draft, self.caller.actor, Approval, approval_id)
-            return AskSight(self.caller, approval, draft.head.seq)
+            return AskView(self.caller, approval, draft.head.seq)
 
         read = partial(self.query, self.commit, look)
-        return (await wait(self.fanout, AskSight.topics(approval_id), read, timeout)).ask
+        return (await wait(self.fanout, AskView.topics(approval_id), read, timeout)).ask
 
 
 @pytest.fixture(params=range(25), ids="schedule{}".format)

@@ -146,7 +146,7 @@ async def test_a_parked_wait_outlives_the_database_being_away(autojump_clock, wo
         seen = start_waiting(nursery, world, approval_id := world.ask())
         await wait_all_tasks_blocked()
         world.is_away = True
-        world.fanout.unsettle()
+        world.fanout.tell_to_reread()
         await trio.sleep(30)
         assert (seen, world.fanout.subscribers(ACCESS)) == ([], 1)
         world.is_away = False

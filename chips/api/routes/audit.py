@@ -5,7 +5,7 @@ from contextlib import aclosing
 
 from attrs import frozen
 
-from chips.api.call import Call
+from chips.api.request import Request
 from chips.api.table import Reply, route
 from chips.core.access import require_admin
 from chips.core.draft import Draft
@@ -32,38 +32,38 @@ class VerifyQuery:
     hash: str | None = None
 
 
-async def _as_admin(call: Call) -> int:
+async def _as_admin(request: Request) -> int:
     def look(draft: Draft) -> int:
-        require_admin(draft, call.actor, "export or verify the whole log")
+        require_admin(draft, request.actor, "export or verify the whole log")
         return draft.head.seq
 
-    return await call.do(look)
+    return await request.do(look)
 
 
 @route("GET", "/v1/audit/export", PERSON, JSON_LINES, query=ExportQuery)
-async def export(call: Call, query: ExportQuery) -> Reply:
+async def export(request: Request, query: ExportQuery) -> Reply:
     """Every event up to X-Chips-Head-Seq, one a line, each with its `digest` and `hash`."""
-    head_seq = await _as_admin(call)
+    head_seq = await _as_admin(request)
 
     async def lines() -> AsyncIterator[str]:
-        async with aclosing(audit.export(call.node.database, query.since, head_seq)) as pages:
+        async with aclosing(audit.export(request.node.database, query.since, head_seq)) as pages:
             async for page in pages:
-                await _as_admin(call)
+                await _as_admin(request)
                 yield page
 
     return Reply(lines(), content_type=JSON_LINES, headers={"X-Chips-Head-Seq": str(head_seq)})
 
 
 @route("GET", "/v1/audit/verify", PERSON, JSON_LINES, query=VerifyQuery)
-async def verify(call: Call, query: VerifyQuery) -> Reply:
+async def verify(request: Request, query: VerifyQuery) -> Reply:
     """Check the hash chain and replay the log. Lines give progress, and the last the finding."""
-    await _as_admin(call)
+    await _as_admin(request)
     if (query.seq is None) != (query.hash is None):
         raise InvalidEvent.at("hash", "and seq go together")
     kept = (query.seq, query.hash.lower()) if query.seq and query.hash else None
 
     async def lines() -> AsyncIterator[str]:
-        async with aclosing(audit.verify(call.node.database, kept)) as steps:
+        async with aclosing(audit.verify(request.node.database, kept)) as steps:
             async for step in steps:
                 yield dumps(to_json(step)) + "\n"
 

@@ -5,7 +5,7 @@ from datetime import date
 import trio
 from attrs import asdict, frozen
 
-from chips.api.call import Call
+from chips.api.request import Request
 from chips.api.routes.spaces import scope_of
 from chips.api.shapes import (
     CREATED,
@@ -68,42 +68,42 @@ class Spending(Listing):
 
 
 @route("GET", "/v1/prices", EITHER, Prices, query=PriceQuery)
-async def list_prices(call: Call, query: PriceQuery) -> Reply:
+async def list_prices(request: Request, query: PriceQuery) -> Reply:
     """The workspace's own prices."""
-    head_seq, model = await call.prove(), query.model
+    head_seq, model = await request.prove(), query.model
     if model is None:
-        rows = [price for price in await call.node.lists.every(Price) if not price.removed]
+        rows = [price for price in await request.node.lists.every(Price) if not price.removed]
         return whole_list("prices", sorted(rows, key=lambda price: price.model), head_seq)
-    price = await call.do(lambda draft: prices.workspace_price(draft, model))
+    price = await request.do(lambda draft: prices.workspace_price(draft, model))
     if price is None:
-        now = call.node.settings.clock()
+        now = request.node.settings.clock()
         price = await trio.to_thread.run_sync(prices.built_in_price, model, now)
     return whole_list("prices", [price] if price else [], head_seq)
 
 
 @route("POST", "/v1/prices", PERSON, Receipt, statuses=CREATED, body=NewPrice)
-async def set_price(call: Call, body: NewPrice) -> Reply:
+async def set_price(request: Request, body: NewPrice) -> Reply:
     """Set a model's price from now on. What was already priced stays as it is."""
 
     def write(draft: Draft) -> Entry:
-        require_admin(draft, call.actor, "set prices")
-        return draft.append(call.actor, PriceSet(**asdict(body)))
+        require_admin(draft, request.actor, "set prices")
+        return draft.append(request.actor, PriceSet(**asdict(body)))
 
-    return receipt(call, *await call.once(body.idempotency_key, write), {})
+    return receipt(request, *await request.once(body.idempotency_key, write), {})
 
 
 @route("DELETE", "/v1/prices/<path:model>", PERSON, Done)
-async def remove_price(call: Call, model: str) -> Reply:
+async def remove_price(request: Request, model: str) -> Reply:
     """Drop the workspace's price for a model."""
 
     def write(draft: Draft) -> None:
-        require_admin(draft, call.actor, "set prices")
+        require_admin(draft, request.actor, "set prices")
         price = draft.find(Price, Price.id_for(model))
         if price is None or price.removed:
             raise NotFound(f"The workspace has no price of its own for {one_line(model, 60)}.")
-        draft.append(call.actor, PriceRemoved(model=price.model))
+        draft.append(request.actor, PriceRemoved(model=price.model))
 
-    await call.do(write)
+    await request.do(write)
     return done()
 
 
@@ -115,19 +115,19 @@ def _day(name: str, text: str) -> date:
 
 
 @route("GET", "/v1/spend", PERSON, Spending, query=SpendQuery)
-async def list_spend(call: Call, query: SpendQuery) -> Reply:
+async def list_spend(request: Request, query: SpendQuery) -> Reply:
     """Spend by day, harness and space: in the caller's spaces, or by harnesses that they govern."""
-    until = _day("until", query.until) if query.until else call.node.settings.clock().date()
+    until = _day("until", query.until) if query.until else request.node.settings.clock().date()
     since = (
         _day("since", query.since)
         if query.since
         else date.fromordinal(max(until.toordinal() - 30, 1))
     )
-    scope = await scope_of(call)
+    scope = await scope_of(request)
     governed = [
         harness.harness_id
-        for harness in await call.node.lists.every(Harness)
-        if scope.is_admin or harness.owner_id == call.actor.id
+        for harness in await request.node.lists.every(Harness)
+        if scope.is_admin or harness.owner_id == request.actor.id
     ]
-    page = await call.node.lists.spend(since, until, scope.space_ids, governed)
+    page = await request.node.lists.spend(since, until, scope.space_ids, governed)
     return listing("spend", page, scope.head_seq)

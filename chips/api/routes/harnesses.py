@@ -7,7 +7,7 @@ from typing import Any
 import trio
 from attrs import asdict, evolve, frozen
 
-from chips.api.call import Call
+from chips.api.request import Request
 from chips.api.routes.runs import OPEN
 from chips.api.shapes import (
     CREATED,
@@ -74,7 +74,7 @@ class Tokens(Listing):
 
 
 @frozen(kw_only=True)
-class Supposition:
+class ExplainRequest:
     """`level` overrides the harness's. With no harness there are no rules, and the level is 1."""
 
     action: Action
@@ -86,14 +86,14 @@ class Supposition:
     project: Path | None = None
 
 
-async def neighbours(call: Call) -> set[str]:
+async def neighbours(request: Request) -> set[str]:
     """Everyone who shares a space with the caller."""
-    spaces = await call.node.lists.spaces(call.actor.id)
-    return {call.actor.id}.union(*(space.members for space in spaces))
+    spaces = await request.node.lists.spaces(request.actor.id)
+    return {request.actor.id}.union(*(space.members for space in spaces))
 
 
-async def open_work(call: Call, harness_ids: Sequence[str]) -> harnesses.OpenWork:
-    lists, run_ids = call.node.lists, list[str]()
+async def open_work(request: Request, harness_ids: Sequence[str]) -> harnesses.OpenWork:
+    lists, run_ids = request.node.lists, list[str]()
     for harness_id in harness_ids:
         page = await lists.work(
             Run,
@@ -129,118 +129,120 @@ def _profile(draft: Draft, reader: Actor, harness: Harness) -> Profile:
     return Profile(**fields, month_usd=tally.spent(draft.now), open_asks=tally.open_asks)
 
 
-async def _profiles(call: Call, ids: list[str]) -> tuple[list[Profile], int]:
+async def _profiles(request: Request, ids: list[str]) -> tuple[list[Profile], int]:
     """Those of these harnesses that the caller governs, or as a person shares a space with."""
-    near = await neighbours(call) if call.actor.kind == "person" else set()
+    near = await neighbours(request) if request.actor.kind == "person" else set()
 
     def look(draft: Draft) -> tuple[list[Profile], int]:
         draft.foresee((Tally, harness_id) for harness_id in ids)
         profiles = [
-            _profile(draft, call.actor, harness)
+            _profile(draft, request.actor, harness)
             for harness in [draft.find(Harness, harness_id) for harness_id in ids]
             if harness
             and not harness.removed
-            and (harness.harness_id in near or governs(draft, call.actor, harness))
+            and (harness.harness_id in near or governs(draft, request.actor, harness))
         ]
         return profiles, draft.head.seq
 
-    return await call.do(look)
+    return await request.do(look)
 
 
-async def _one_profile(call: Call, harness_id: str) -> Profile:
-    profiles, _ = await _profiles(call, [harness_id])
+async def _one_profile(request: Request, harness_id: str) -> Profile:
+    profiles, _ = await _profiles(request, [harness_id])
     if not profiles:
         raise NotFound(f"There is no harness {harness_id} in your spaces.")
     return profiles[0]
 
 
 @route("GET", "/v1/harnesses", EITHER, Profiles)
-async def list_harnesses(call: Call) -> Reply:
+async def list_harnesses(request: Request) -> Reply:
     """The harnesses that the caller governs or shares a space with."""
-    ids = [harness.harness_id for harness in await call.node.lists.every(Harness)]
-    return whole_list("harnesses", *await _profiles(call, ids))
+    ids = [harness.harness_id for harness in await request.node.lists.every(Harness)]
+    return whole_list("harnesses", *await _profiles(request, ids))
 
 
 @route("GET", "/v1/harnesses/<harness_id>", EITHER, Profile)
-async def get_harness(call: Call, harness_id: str) -> Reply:
+async def get_harness(request: Request, harness_id: str) -> Reply:
     """A harness's level, rules, standing answers and budget."""
-    return reply(to_json(await _one_profile(call, harness_id)))
+    return reply(to_json(await _one_profile(request, harness_id)))
 
 
 @route("POST", "/v1/harnesses", PERSON, TokenReceipt, statuses=CREATED, body=Registration)
-async def register(call: Call, body: Registration) -> Reply:
+async def register(request: Request, body: Registration) -> Reply:
     """Register a harness. Its token is shown this once."""
     token, key = new_token(), body.idempotency_key
-    entry, is_repeat = await call.once(
+    entry, is_repeat = await request.once(
         key,
         lambda draft: harnesses.register(
-            draft, call.actor, key, body.name.strip(), body.level, body.space_id, token
+            draft, request.actor, key, body.name.strip(), body.level, body.space_id, token
         ),
     )
     fields = {} if is_repeat else {"token": token}
     if isinstance(entry.event, HarnessRegistered):
         fields["space_id"] = entry.event.home_space_id
-    return receipt(call, entry, is_repeat, fields)
+    return receipt(request, entry, is_repeat, fields)
 
 
 @route("DELETE", "/v1/harnesses/<harness_id>", EITHER, Done)
-async def retire(call: Call, harness_id: str) -> Reply:
+async def retire(request: Request, harness_id: str) -> Reply:
     """Retire a harness, with its tokens, open asks and open runs. It may retire itself."""
-    work = await open_work(call, [harness_id])
-    await call.do(lambda draft: harnesses.retire(draft, call.actor, harness_id, work))
+    work = await open_work(request, [harness_id])
+    await request.do(lambda draft: harnesses.retire(draft, request.actor, harness_id, work))
     return done()
 
 
 @route("GET", "/v1/harnesses/<harness_id>/tokens", PERSON, Tokens)
-async def list_tokens(call: Call, harness_id: str) -> Reply:
+async def list_tokens(request: Request, harness_id: str) -> Reply:
     """A harness's live tokens."""
 
     def look(draft: Draft) -> Reply:
-        ids = governed_harness(draft, call.actor, harness_id, "list its tokens").tokens
+        ids = governed_harness(draft, request.actor, harness_id, "list its tokens").tokens
         draft.foresee((Token, token_id) for token_id in ids)
         return whole_list("tokens", [draft.get(Token, each) for each in ids], draft.head.seq)
 
-    return await call.do(look)
+    return await request.do(look)
 
 
 @route(
     "POST", "/v1/harnesses/<harness_id>/tokens", PERSON, TokenReceipt, statuses=CREATED, body=Keyed
 )
-async def issue_token(call: Call, harness_id: str, body: Keyed) -> Reply:
+async def issue_token(request: Request, harness_id: str, body: Keyed) -> Reply:
     """Give a harness another token. It is shown this once."""
     token, key = new_token(), body.idempotency_key
-    entry, is_repeat = await call.once(
-        key, lambda draft: harnesses.issue_token(draft, call.actor, key, harness_id, token)
+    entry, is_repeat = await request.once(
+        key, lambda draft: harnesses.issue_token(draft, request.actor, key, harness_id, token)
     )
-    return receipt(call, entry, is_repeat, {} if is_repeat else {"token": token})
+    return receipt(request, entry, is_repeat, {} if is_repeat else {"token": token})
 
 
 @route("DELETE", "/v1/harnesses/<harness_id>/tokens/<token_id>", PERSON, Done)
-async def revoke_token(call: Call, harness_id: str, token_id: str) -> Reply:
+async def revoke_token(request: Request, harness_id: str, token_id: str) -> Reply:
     """Revoke a token, and end its open waits."""
-    await call.do(lambda draft: harnesses.revoke_token(draft, call.actor, harness_id, token_id))
+    await request.do(
+        lambda draft: harnesses.revoke_token(draft, request.actor, harness_id, token_id)
+    )
     return done()
 
 
-@route("POST", "/v1/policy/explain", PERSON, Verdict, body=Supposition)
-async def explain(call: Call, body: Supposition) -> Reply:
+@route("POST", "/v1/policy/explain", PERSON, Verdict, body=ExplainRequest)
+async def explain(request: Request, body: ExplainRequest) -> Reply:
     """What policy would do with an action, and why. Nothing is logged."""
     if body.harness_id:
-        await _one_profile(call, body.harness_id)
+        await _one_profile(request, body.harness_id)
 
     def look(draft: Draft) -> Situation:
         if body.space_id:
-            require_member(draft, call.actor, body.space_id)
+            require_member(draft, request.actor, body.space_id)
         if body.harness_id is None:
             return Situation(level=1, rules=())
         return situation(draft, body.harness_id, body.space_id)
 
-    standing = await call.do(look)
+    standing = await request.do(look)
     if body.level is not None:
         standing = evolve(standing, level=body.level)
 
     def work() -> Verdict:
-        paths = call.node.guarded_paths
+        paths = request.node.guarded_paths
         reading = read_action(
             body.action, body.risk, guarded_paths=paths, cwd=body.cwd, project=body.project
         )

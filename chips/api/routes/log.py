@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from attrs import evolve, frozen
 
-from chips.api.call import Call
+from chips.api.request import Request
 from chips.api.routes.spaces import scope_of
 from chips.api.shapes import MAX_PAGE, Limit, Listing, Timeout, listing
 from chips.api.table import Reply, route
@@ -46,7 +46,7 @@ class Events(Listing):
 
 
 @frozen
-class _LogSight:
+class _LogView:
     space_ids: frozenset[str]
     page: Page
     seq: int
@@ -72,18 +72,18 @@ def _types(listed: str | None) -> list[str] | None:
 
 
 @route("GET", "/v1/events", EITHER, Events, query=LogQuery)
-async def list_events(call: Call, query: LogQuery) -> Reply:
+async def list_events(request: Request, query: LogQuery) -> Reply:
     """Events that the caller may read, in `seq` order."""
     types = _types(query.type)
-    seen: _LogSight | None = None
+    seen: _LogView | None = None
 
-    async def read() -> _LogSight:
+    async def read() -> _LogView:
         nonlocal seen
-        scope = await scope_of(call, query.space_id, query.run_id)
+        scope = await scope_of(request, query.space_id, query.run_id)
         space_ids = frozenset(scope.space_ids)
-        page = await call.node.lists.events(
+        page = await request.node.lists.events(
             scope.space_ids,
-            reader_id=None if query.space_id or query.run_id else call.actor.id,
+            reader_id=None if query.space_id or query.run_id else request.actor.id,
             is_admin=scope.is_admin,
             since=query.since,
             until=scope.head_seq,
@@ -94,8 +94,8 @@ async def list_events(call: Call, query: LogQuery) -> Reply:
             newest=query.last is not None,
         )
         lost_a_space = seen is not None and not seen.space_ids <= space_ids
-        seen = _LogSight(space_ids, page, scope.head_seq, lost_a_space)
+        seen = _LogView(space_ids, page, scope.head_seq, lost_a_space)
         return seen
 
-    sight = await wait(call.node.fanout, (EVERYTHING,), read, float(query.timeout))
-    return listing("events", sight.page, sight.seq)
+    view = await wait(request.node.fanout, (EVERYTHING,), read, float(query.timeout))
+    return listing("events", view.page, view.seq)

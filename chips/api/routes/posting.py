@@ -7,13 +7,13 @@ from typing import Any
 import trio
 from attrs import frozen
 
-from chips.api.call import Call
+from chips.api.request import Request
 from chips.api.routes.asks import wait_for
 from chips.api.routes.spaces import require_own_id
 from chips.api.shapes import CREATED, Receipt, Timeout, receipt
 from chips.api.table import Reply, route
 from chips.core.access import is_member, live_harness
-from chips.core.admission import Study, submit
+from chips.core.admission import Prepared, submit
 from chips.core.draft import Draft
 from chips.core.events import asks
 from chips.core.events.base import Event
@@ -53,62 +53,66 @@ _posts = partial(route, "POST", answer=Posted, statuses=CREATED)
 
 
 @_posts("/v1/events", EITHER, query=PostQuery, body=Event)
-async def post_event(call: Call, query: PostQuery) -> Reply:
+async def post_event(request: Request, query: PostQuery) -> Reply:
     """Post an event."""
-    return await post(call, query.wait)
+    return await post(request, query.wait)
 
 
 @_posts("/v1/runs/<run_id>/events", EITHER, query=PostQuery, body=Event)
-async def post_to_run(call: Call, run_id: str, query: PostQuery) -> Reply:
+async def post_to_run(request: Request, run_id: str, query: PostQuery) -> Reply:
     """Post an event to a run."""
-    return await post(call, query.wait, run_id=run_id)
+    return await post(request, query.wait, run_id=run_id)
 
 
 @_posts("/v1/harnesses/<harness_id>/events", EITHER, query=PostQuery, body=Event)
-async def post_as_harness(call: Call, harness_id: str, query: PostQuery) -> Reply:
+async def post_as_harness(request: Request, harness_id: str, query: PostQuery) -> Reply:
     """Post an event. A harness names only its own id."""
-    require_own_id(call, harness_id)
-    if call.actor.kind == "person":
-        await call.do(lambda draft: live_harness(draft, harness_id))
-    return await post(call, query.wait)
+    require_own_id(request, harness_id)
+    if request.actor.kind == "person":
+        await request.do(lambda draft: live_harness(draft, harness_id))
+    return await post(request, query.wait)
 
 
 @_posts("/v1/approvals/<approval_id>/decision", PERSON, body=asks.ApprovalResolved)
-async def decide(call: Call, approval_id: str) -> Reply:
+async def decide(request: Request, approval_id: str) -> Reply:
     """Answer an approval."""
-    return await post(call, 0, type=asks.ApprovalResolved.type, approval_id=approval_id)
+    return await post(request, 0, type=asks.ApprovalResolved.type, approval_id=approval_id)
 
 
 @_posts("/v1/questions/<ask_id>/answer", PERSON, body=asks.QuestionAnswered)
-async def answer(call: Call, ask_id: str) -> Reply:
+async def answer(request: Request, ask_id: str) -> Reply:
     """Answer a question."""
-    return await post(call, 0, type=asks.QuestionAnswered.type, ask_id=ask_id)
+    return await post(request, 0, type=asks.QuestionAnswered.type, ask_id=ask_id)
 
 
-async def post(call: Call, wait: Decimal | int, **from_route: str) -> Reply:
-    async with call.turn():
-        event = _read_event(call, from_route)
-        study = await call.node.studies.of_event(event, call.actor.id, len(call.raw_body))
-        entry, is_repeat, ask, run = await call.do(partial(_land, call.actor, event, study))
-    if isinstance(event, asks.Answering) and call.node.fanout.subscribers(event.ask_id):
+async def post(request: Request, wait: Decimal | int, **from_route: str) -> Reply:
+    async with request.turn():
+        event = _read_event(request, from_route)
+        prepared = await request.node.preparer.of_event(
+            event, request.actor.id, len(request.raw_body)
+        )
+        entry, is_repeat, ask, run = await request.do(
+            partial(_land, request.actor, event, prepared)
+        )
+    if isinstance(event, asks.Answering) and request.node.fanout.subscribers(event.ask_id):
         await trio.sleep(_HEAD_START_SECONDS)
     fields: dict[str, Any] = {}
     if ask:
         if wait and ask.state == "pending":
-            ask = (await wait_for(call, ask.record_id, wait)).ask
+            ask = (await wait_for(request, ask.record_id, wait)).ask
         fields = to_json(ask)
         fields.pop("action", None)
         fields.pop("preview", None)
     if run:
         fields |= {"run_state": run.state, "steers": [to_json(steer) for steer in run.steers]}
-    return receipt(call, entry, is_repeat, fields)
+    return receipt(request, entry, is_repeat, fields)
 
 
 def _land(
-    sender: Actor, event: Event, study: Study, draft: Draft
+    sender: Actor, event: Event, prepared: Prepared, draft: Draft
 ) -> tuple[Entry, bool, Ask | None, Run | None]:
     """Submit the event. Also gives the ask that it is about, and that ask's run."""
-    entry, is_repeat = submit(draft, sender, event, study)
+    entry, is_repeat = submit(draft, sender, event, prepared)
     landed = entry.event
     if not isinstance(landed, asks.AskEvent):
         return entry, is_repeat, None, None
@@ -119,16 +123,16 @@ def _land(
     return entry, is_repeat, ask, draft.get(Run, ask.run_id) if ask.run_id else None
 
 
-def _read_event(call: Call, from_route: dict[str, str]) -> Event:
-    fields = call.fields()
+def _read_event(request: Request, from_route: dict[str, str]) -> Event:
+    fields = request.fields()
     for name, value in from_route.items():
         sent = fields.get(name)
         if sent is not None and str(sent).lower() != value.lower():
             raise InvalidEvent.at(name, f"must be the route's, {value}")
         fields[name] = value
-    cls = event_class(fields.pop("type", None), call.actor.kind)
-    _require_own_name(fields.pop("actor", None), call.actor)
-    return call.parse(cls, fields)
+    cls = event_class(fields.pop("type", None), request.actor.kind)
+    _require_own_name(fields.pop("actor", None), request.actor)
+    return request.parse(cls, fields)
 
 
 def _require_own_name(named: Any, sender: Actor) -> None:

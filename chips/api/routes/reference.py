@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from chips.api.call import Call
 from chips.api.openapi import document
+from chips.api.request import Request
 from chips.api.table import ROUTES, Reply, route
 from chips.core.wire import dumps
 
@@ -14,6 +14,6 @@ def _text() -> str:
 
 
 @route("GET", "/openapi.json", None, "application/json")
-async def openapi(call: Call) -> Reply:
+async def openapi(request: Request) -> Reply:
     """This document."""
     return Reply(_text())

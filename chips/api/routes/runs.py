@@ -4,7 +4,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from chips.api.call import Call
+from chips.api.request import Request
 from chips.api.routes.spaces import scope_of
 from chips.api.shapes import MAX_PAGE, Listing, WorkQuery, listing
 from chips.api.table import Reply, reply, route
@@ -29,17 +29,19 @@ class Runs(Listing):
 
 
 @route("GET", "/v1/runs/<run_id>", EITHER, Run)
-async def get_run(call: Call, run_id: str) -> Reply:
+async def get_run(request: Request, run_id: str) -> Reply:
     """A run, whole."""
-    return reply(to_json(await call.do(lambda draft: readable(draft, call.actor, Run, run_id))))
+    return reply(
+        to_json(await request.do(lambda draft: readable(draft, request.actor, Run, run_id)))
+    )
 
 
 @route("GET", "/v1/runs", EITHER, Runs, query=RunQuery)
-async def list_runs(call: Call, query: RunQuery) -> Reply:
+async def list_runs(request: Request, query: RunQuery) -> Reply:
     """Runs, newest first. One over 8 KB is abridged and has `truncated: true`."""
     states = OPEN if query.state == "open" else [query.state] if query.state else None
-    scope = await scope_of(call, query.space_id)
-    page = await call.node.lists.work(
+    scope = await scope_of(request, query.space_id)
+    page = await request.node.lists.work(
         Run,
         scope.space_ids,
         limit=min(query.limit, MAX_PAGE),

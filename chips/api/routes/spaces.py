@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from chips.api.call import Call
+from chips.api.request import Request
 from chips.api.shapes import CREATED, Listing, whole_list
 from chips.api.table import Reply, reply, route
 from chips.core.access import governs, is_admin, is_member, live_harness, readable
@@ -24,18 +24,20 @@ class Scope:
     space_ids: list[str]
 
 
-async def scope_of(call: Call, space_id: str | None = None, run_id: str | None = None) -> Scope:
+async def scope_of(
+    request: Request, space_id: str | None = None, run_id: str | None = None
+) -> Scope:
     """All the caller's spaces, or just the one that a filter names."""
 
     def look(draft: Draft) -> Scope:
-        if space_id and not is_member(draft, call.actor, space_id):
+        if space_id and not is_member(draft, request.actor, space_id):
             raise NotFound(f"There is no space {space_id} among yours.")
-        home_of_run = readable(draft, call.actor, Run, run_id).space_id if run_id else None
+        home_of_run = readable(draft, request.actor, Run, run_id).space_id if run_id else None
         named = space_id or home_of_run
-        return Scope(draft.head.seq, is_admin(draft, call.actor), [named] if named else [])
+        return Scope(draft.head.seq, is_admin(draft, request.actor), [named] if named else [])
 
-    scope = await call.do(look)
-    space_ids = scope.space_ids or await call.node.lists.space_ids(call.actor.id)
+    scope = await request.do(look)
+    space_ids = scope.space_ids or await request.node.lists.space_ids(request.actor.id)
     return Scope(scope.head_seq, scope.is_admin, space_ids)
 
 
@@ -52,36 +54,38 @@ class Door:
     title: Path | None = None
 
 
-def require_own_id(call: Call, harness_id: str) -> None:
-    if call.actor.kind == "harness" and call.actor.id != harness_id:
+def require_own_id(request: Request, harness_id: str) -> None:
+    if request.actor.kind == "harness" and request.actor.id != harness_id:
         raise Forbidden("This token belongs to another harness.")
 
 
 @route("GET", "/v1/spaces", EITHER, Spaces)
-async def list_spaces(call: Call) -> Reply:
+async def list_spaces(request: Request) -> Reply:
     """The caller's spaces."""
-    head_seq = await call.prove()
-    return whole_list("spaces", await call.node.lists.spaces(call.actor.id), head_seq)
+    head_seq = await request.prove()
+    return whole_list("spaces", await request.node.lists.spaces(request.actor.id), head_seq)
 
 
 @route("GET", "/v1/harnesses/<harness_id>/spaces", EITHER, Spaces)
-async def list_harness_spaces(call: Call, harness_id: str) -> Reply:
+async def list_harness_spaces(request: Request, harness_id: str) -> Reply:
     """The spaces that the caller shares with a harness, with their keys as it sent them."""
 
     def look(draft: Draft) -> tuple[bool, int]:
-        return governs(draft, call.actor, live_harness(draft, harness_id)), draft.head.seq
+        return governs(draft, request.actor, live_harness(draft, harness_id)), draft.head.seq
 
-    sees_all, head_seq = await call.do(look)
-    shared = await call.node.lists.spaces(call.actor.id, harness_id)
+    sees_all, head_seq = await request.do(look)
+    shared = await request.node.lists.spaces(request.actor.id, harness_id)
     if not (shared or sees_all):
         raise NotFound(f"There is no harness {harness_id} in your spaces.")
     return whole_list("spaces", [as_named_by(harness_id, space) for space in shared], head_seq)
 
 
 @route("POST", "/v1/harnesses/<harness_id>/spaces", HARNESS, Space, statuses=CREATED, body=Door)
-async def open_space(call: Call, harness_id: str, body: Door) -> Reply:
+async def open_space(request: Request, harness_id: str, body: Door) -> Reply:
     """Find the harness's space for a key, or open it with the harness and its owner in it."""
-    require_own_id(call, harness_id)
+    require_own_id(request, harness_id)
     title = body.title or body.key
-    space, was_there = await call.do(lambda draft: find_or_open(draft, call.actor, body.key, title))
+    space, was_there = await request.do(
+        lambda draft: find_or_open(draft, request.actor, body.key, title)
+    )
     return reply(to_json(as_named_by(harness_id, space)), 200 if was_there else 201)

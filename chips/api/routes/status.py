@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import frozen
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from chips.api.call import Call
+from chips.api.request import Request
 from chips.api.table import Reply, reply, route
 from chips.core.access import name_of, require_admin
 from chips.core.draft import Draft
@@ -44,16 +44,16 @@ class Me:
 
 
 @route("GET", "/v1/health", None, Health)
-async def health(call: Call) -> Reply:
+async def health(request: Request) -> Reply:
     """200 when this process can reach its database, else 503."""
-    await call.node.appender.do(lambda draft: None, "health")
+    await request.node.appender.do(lambda draft: None, "health")
     return reply(to_json(Health()))
 
 
 @route("GET", "/v1/me", EITHER, Me)
-async def me(call: Call) -> Reply:
+async def me(request: Request) -> Reply:
     """Who the caller is."""
-    actor = call.actor
+    actor = request.actor
 
     def look(draft: Draft) -> Me:
         is_person = actor.kind == "person"
@@ -65,20 +65,20 @@ async def me(call: Call) -> Reply:
             role=person.role if is_person else None,
             device_id=actor.device_id,
             away=person.away,
-            public_url=call.node.settings.public_url,
+            public_url=request.node.settings.public_url,
             now=draft.now,
             head_seq=draft.head.seq,
         )
 
-    return reply(to_json(await call.do(look)))
+    return reply(to_json(await request.do(look)))
 
 
 @route("GET", "/v1/metrics", None, "text/plain")
-async def metrics(call: Call) -> Reply:
+async def metrics(request: Request) -> Reply:
     """Prometheus metrics, for an admin or the bearer of CHIPS_METRICS_TOKEN."""
-    token = call.node.settings.metrics_token
-    sent = call.header(b"authorization").partition(" ")[2].encode("latin-1")
+    token = request.node.settings.metrics_token
+    sent = request.header(b"authorization").partition(" ")[2].encode("latin-1")
     if not (token and compare_digest(sent, token.encode())):
-        await call.identify()
-        await call.do(lambda draft: require_admin(draft, call.actor, "read the metrics"))
-    return Reply(call.node.metrics.render(), content_type=CONTENT_TYPE_LATEST)
+        await request.identify()
+        await request.do(lambda draft: require_admin(draft, request.actor, "read the metrics"))
+    return Reply(request.node.metrics.render(), content_type=CONTENT_TYPE_LATEST)

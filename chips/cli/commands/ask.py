@@ -11,7 +11,7 @@ from chips.cli import connections
 from chips.cli.device import Client, Record
 from chips.cli.terminal.output import note, span
 from chips.client import asks
-from chips.client.connection import EIGHT_HOURS, Connection, Trouble, insist
+from chips.client.connection import EIGHT_HOURS, Connection, Trouble, retry_until
 from chips.client.errors import Failure
 from chips.client.values import cut, new_id
 from chips.hooks.conversation import space_for
@@ -97,7 +97,7 @@ def _put(chips: Connection, request: Record) -> tuple[int, str]:
     approval: Record = {}
     status, outcome = NOT_ASKED, "The script stopped waiting."
     try:
-        approval = insist(open_ask, deadline)
+        approval = retry_until(open_ask, deadline)
         if not asks.is_settled(approval):
             note(f"Waiting up to {span(request['expires_in'])} for an answer to {approval_id}.")
             approval = asks.wait_for(chips, approval_id, request["expires_in"])

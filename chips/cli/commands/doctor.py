@@ -17,7 +17,7 @@ from chips.hooks.harnesses.base import Harness
 from chips.hooks.harnesses.known import HARNESSES
 from chips.install.findings import Finding, advice, fault, fine
 from chips.install.hook_entries import entry_for, ours_in, settings_of, timeout_for, without_ours
-from chips.install.loopholes import traps_of
+from chips.install.loopholes import loopholes_of
 from chips.install.settings_file import SettingsFile
 from chips.local.addresses import is_loopback, phone_can_use, ways_to_a_phone
 from chips.local.logins import saved_logins
@@ -97,7 +97,7 @@ def _harness(harness: Harness) -> Iterator[Finding]:
         return
     yield from _token(chips, path, again)
     yield from _hooks(harness, settings, chips.fields.get("expires_in", EIGHT_HOURS), again)
-    yield from traps_of(harness, settings)
+    yield from loopholes_of(harness, settings)
 
 
 def _token(chips: Connection, path: Path, again: str) -> Iterator[Finding]:

@@ -2,6 +2,6 @@
 
 from chips.core.admission import approvals, harnesses, questions, runs, spaces
 from chips.core.admission.admission import once, submit
-from chips.core.admission.table import Study
+from chips.core.admission.table import Prepared
 
-__all__ = ["Study", "approvals", "harnesses", "once", "questions", "runs", "spaces", "submit"]
+__all__ = ["Prepared", "approvals", "harnesses", "once", "questions", "runs", "spaces", "submit"]

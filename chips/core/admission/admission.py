@@ -7,7 +7,7 @@ import simplejson
 from attrs import evolve
 
 from chips.core.access import require_member
-from chips.core.admission.table import RULES, Study
+from chips.core.admission.table import RULES, Prepared
 from chips.core.draft import Draft
 from chips.core.events import asks, runs, workspace
 from chips.core.events.base import Event
@@ -28,11 +28,11 @@ def once(draft: Draft, sender: Actor, key: str, write: Callable[[], Entry]) -> t
     return write(), False
 
 
-def submit(draft: Draft, sender: Actor, event: Event, study: Study) -> tuple[Entry, bool]:
+def submit(draft: Draft, sender: Actor, event: Event, prepared: Prepared) -> tuple[Entry, bool]:
     def write() -> Entry:
         placed = _place(draft, sender, event)
         rule = RULES.get(type(event))
-        return rule(draft, sender, placed, study) if rule else draft.append(sender, placed)
+        return rule(draft, sender, placed, prepared) if rule else draft.append(sender, placed)
 
     assert event.idempotency_key
     entry, is_repeat = once(draft, sender, event.idempotency_key, write)

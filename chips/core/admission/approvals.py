@@ -8,7 +8,7 @@ from chips.core.access import governed_harness
 from chips.core.actions import Rule, When
 from chips.core.admission import asking
 from chips.core.admission.judging import situation, verdict_now
-from chips.core.admission.table import Study, admits
+from chips.core.admission.table import Prepared, admits
 from chips.core.draft import Draft
 from chips.core.events.asks import (
     ApprovalJudged,
@@ -28,11 +28,11 @@ from chips.core.wire import dumps
 
 
 @admits(ApprovalRequest)
-def _request(draft: Draft, sender: Actor, event: ApprovalRequest, study: Study) -> Entry:
-    assert study.reading and event.space_id
+def _request(draft: Draft, sender: Actor, event: ApprovalRequest, prepared: Prepared) -> Entry:
+    assert prepared.reading and event.space_id
     asking.require_unused(draft, "approval_id", event.approval_id)
     verdict = judge(
-        study.reading,
+        prepared.reading,
         situation(
             draft,
             sender.id,
@@ -84,18 +84,18 @@ def _obey(draft: Draft, approval: Approval, verdict: Verdict) -> None:
     settle(draft, approval, decision, decided_by[verdict.source], verdict.reason)
 
 
-def judge_again(draft: Draft, approval: Approval, study: Study) -> None:
-    verdict = verdict_now(draft, approval, study)
+def judge_again(draft: Draft, approval: Approval, prepared: Prepared) -> None:
+    verdict = verdict_now(draft, approval, prepared)
     if verdict.decision != "ask":
         _obey(draft, approval, verdict)
     elif verdict.reason != approval.why:
         _log_judgement(draft, approval, verdict)
 
 
-def expire(draft: Draft, approval: Approval, study: Study) -> None:
+def expire(draft: Draft, approval: Approval, prepared: Prepared) -> None:
     """A pause, a rule or a budget that came after the ask takes its fallback away."""
     if approval.fallback == "allow":
-        verdict = verdict_now(draft, approval, study)
+        verdict = verdict_now(draft, approval, prepared)
         if verdict.decision != "allow" and not verdict.may_fall_back:
             _log_judgement(draft, approval, verdict)
     settle(draft, approval, "expired", "expiry", "Nobody answered in time.")
@@ -131,7 +131,7 @@ def _log_judgement(draft: Draft, approval: Approval, verdict: Verdict) -> None:
 
 
 @admits(ApprovalResolved)
-def _resolve(draft: Draft, sender: Actor, event: ApprovalResolved, study: Study) -> Entry:
+def _resolve(draft: Draft, sender: Actor, event: ApprovalResolved, prepared: Prepared) -> Entry:
     approval = draft.get(Approval, event.approval_id)
     signature = asking.signed_by(draft, sender, event)
     stands = event.scope != "once" or event.for_minutes is not None
@@ -147,7 +147,7 @@ def _resolve(draft: Draft, sender: Actor, event: ApprovalResolved, study: Study)
     if (event.decision == "edited") != (event.updated_input is not None):
         raise InvalidEvent.at("updated_input", "goes with the decision edited, and only then")
     if event.decision == "edited":
-        _require_sound_edit(draft, sender, approval, event, study)
+        _require_sound_edit(draft, sender, approval, event, prepared)
     rules = _rules_left(draft, approval, event) if stands else ()
     return draft.append(sender, evolve(event, **signature, rules=rules or None))
 
@@ -161,13 +161,13 @@ def _require_harness_may(approval: Approval, event: ApprovalResolved, stands: bo
 
 
 def _require_sound_edit(
-    draft: Draft, sender: Actor, approval: Approval, event: ApprovalResolved, study: Study
+    draft: Draft, sender: Actor, approval: Approval, event: ApprovalResolved, prepared: Prepared
 ) -> None:
     """An edit is a yes to another action, so it must be one that the sender could say yes to."""
     if not approval.editable:
         raise InvalidEvent("This ask cannot be edited. Approve it or deny it.")
     verdict = verdict_now(
-        draft, approval, study, evolve(approval.action, input=event.updated_input)
+        draft, approval, prepared, evolve(approval.action, input=event.updated_input)
     )
     if verdict.decision == "deny":
         raise InvalidEvent(f"Policy denies the edited action. {verdict.reason}")
@@ -177,7 +177,7 @@ def _require_sound_edit(
     if entitled is None or sender.id in entitled:
         return
     # Someone who was handed the ask stands in for the people whom its own rule named.
-    if entitled != _reserved_for(draft, approval, verdict_now(draft, approval, study)):
+    if entitled != _reserved_for(draft, approval, verdict_now(draft, approval, prepared)):
         raise Forbidden(f"A rule names other approvers for the edited action. {verdict.reason}")
 
 
@@ -199,7 +199,7 @@ def _rules_left(draft: Draft, approval: Approval, event: ApprovalResolved) -> tu
 
 
 @admits(ApprovalRouted)
-def _route(draft: Draft, sender: Actor, event: ApprovalRouted, _: Study) -> Entry:
+def _route(draft: Draft, sender: Actor, event: ApprovalRouted, _: Prepared) -> Entry:
     approval = draft.get(Approval, event.approval_id)
     asking.require_approver(sender, approval)
     asking.require_open(draft, approval)

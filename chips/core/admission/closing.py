@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from chips.core.admission import approvals, questions
-from chips.core.admission.table import Study
+from chips.core.admission.table import Prepared
 from chips.core.draft import Draft
 from chips.core.events.runs import RunCancel
 from chips.core.log import SYSTEM, Actor, Entry
@@ -15,13 +15,13 @@ def pending(draft: Draft, ask_ids: Sequence[str]) -> list[Approval | Question]:
     return [ask for ask in found if isinstance(ask, Approval | Question) and ask.state == "pending"]
 
 
-def expire(draft: Draft, ask_id: str, study: Study) -> bool:
+def expire(draft: Draft, ask_id: str, prepared: Prepared) -> bool:
     """Expire an ask if it is due. Returns whether it is now closed, by this or by anything else."""
     for ask in pending(draft, [ask_id]):
         if draft.now < ask.expires_at:
             return False
         if isinstance(ask, Approval):
-            approvals.expire(draft, ask, study)
+            approvals.expire(draft, ask, prepared)
             continue
         questions.settle(draft, ask, "expiry")
         if ask.on_no_answer == "cancel" and ask.run_id:

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 from chips.core.access import governed_harness, require_no_guest
 from chips.core.actions import Level
 from chips.core.admission import closing, spaces
-from chips.core.admission.table import Study, admits
+from chips.core.admission.table import Prepared, admits
 from chips.core.draft import Draft
 from chips.core.events import workspace
 from chips.core.ids import digest, new_id
@@ -84,7 +84,7 @@ def retire(draft: Draft, sender: Actor, harness_id: str, work: OpenWork) -> None
 
 
 @admits(workspace.PolicyUpdated)
-def _set_policy(draft: Draft, sender: Actor, event: workspace.PolicyUpdated, _: Study) -> Entry:
+def _set_policy(draft: Draft, sender: Actor, event: workspace.PolicyUpdated, _: Prepared) -> Entry:
     harness = governed_harness(draft, sender, event.harness_id, "change its policy")
     current = harness.policy
     if event.space_id:
@@ -100,13 +100,13 @@ def _set_policy(draft: Draft, sender: Actor, event: workspace.PolicyUpdated, _: 
 
 
 @admits(workspace.PolicyCleared, workspace.BudgetCleared)
-def _clear(draft: Draft, sender: Actor, event: workspace.HarnessEvent, _: Study) -> Entry:
+def _clear(draft: Draft, sender: Actor, event: workspace.HarnessEvent, _: Prepared) -> Entry:
     governed_harness(draft, sender, event.harness_id, "change its policy")
     return draft.append(sender, event)
 
 
 @admits(workspace.StandingStopped)
-def _stop(draft: Draft, sender: Actor, event: workspace.StandingStopped, _: Study) -> Entry:
+def _stop(draft: Draft, sender: Actor, event: workspace.StandingStopped, _: Prepared) -> Entry:
     harness = governed_harness(draft, sender, event.harness_id, "change its policy")
     if all(answer.id != event.standing_id for answer in harness.standing):
         raise NotFound(f"This harness has no standing answer {event.standing_id}.")

@@ -1,7 +1,7 @@
 """Puts an action to the policy that holds for its harness, space and run."""
 
 from chips.core.actions import Action
-from chips.core.admission.table import Study
+from chips.core.admission.table import Prepared
 from chips.core.draft import Draft
 from chips.core.policy import Reading, Situation, Verdict, judge, read_action
 from chips.core.records import Approval, Harness, Run, Tally
@@ -51,12 +51,12 @@ def read_again(approval: Approval, action: Action, guarded_paths: tuple[str, ...
 
 
 def verdict_now(
-    draft: Draft, approval: Approval, study: Study, edit: Action | None = None
+    draft: Draft, approval: Approval, prepared: Prepared, edit: Action | None = None
 ) -> Verdict:
-    """What policy says today. An ask that arrived after the study was made is read here."""
-    studied = study.reading if edit else study.as_asked.get(approval.approval_id)
+    """What policy says today. An ask that arrived since then is read here."""
+    reading = prepared.reading if edit else prepared.as_asked.get(approval.approval_id)
     return judge(
-        studied or read_again(approval, edit or approval.action, draft.guarded_paths),
+        reading or read_again(approval, edit or approval.action, draft.guarded_paths),
         situation(
             draft,
             approval.harness_id,

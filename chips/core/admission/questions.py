@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from chips.core.admission import asking
-from chips.core.admission.table import Study, admits
+from chips.core.admission.table import Prepared, admits
 from chips.core.draft import Draft
 from chips.core.events.asks import Answer, DecidedBy, Prompt, QuestionAnswered, QuestionAsk
 from chips.core.log import SYSTEM, Actor, Entry
@@ -12,7 +12,7 @@ from chips.core.refusals import Forbidden, InvalidEvent
 
 
 @admits(QuestionAsk)
-def _ask(draft: Draft, sender: Actor, event: QuestionAsk, _: Study) -> Entry:
+def _ask(draft: Draft, sender: Actor, event: QuestionAsk, _: Prepared) -> Entry:
     assert event.space_id
     asking.require_unused(draft, "ask_id", event.ask_id)
     ids = {prompt.question_id for prompt in event.questions}
@@ -28,7 +28,7 @@ def _ask(draft: Draft, sender: Actor, event: QuestionAsk, _: Study) -> Entry:
 
 
 @admits(QuestionAnswered)
-def _answer(draft: Draft, sender: Actor, event: QuestionAnswered, _: Study) -> Entry:
+def _answer(draft: Draft, sender: Actor, event: QuestionAnswered, _: Prepared) -> Entry:
     question = draft.get(Question, event.ask_id)
     signature = asking.signed_by(draft, sender, event)
     if sender.kind == "person":

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from chips.core import access
-from chips.core.admission.table import Study, admits
+from chips.core.admission.table import Prepared, admits
 from chips.core.draft import Draft
 from chips.core.events.workspace import MembershipAdded, MembershipRemoved, SpaceCreated
 from chips.core.ids import digest, new_id
@@ -13,7 +13,7 @@ from chips.core.refusals import Forbidden, InvalidEvent
 
 
 @admits(SpaceCreated)
-def _open(draft: Draft, sender: Actor, event: SpaceCreated, _: Study) -> Entry:
+def _open(draft: Draft, sender: Actor, event: SpaceCreated, _: Prepared) -> Entry:
     access.require_no_guest(draft, sender, "open a space")
     if draft.find(Space, event.space_id):
         raise InvalidEvent.at("space_id", "is already used")
@@ -37,7 +37,7 @@ def _require_an_owner_left(space: Space, leaving_id: str) -> None:
 
 
 @admits(MembershipAdded)
-def _add(draft: Draft, sender: Actor, event: MembershipAdded, _: Study) -> Entry:
+def _add(draft: Draft, sender: Actor, event: MembershipAdded, _: Prepared) -> Entry:
     space = owned_space(draft, sender, event.space_id)
     if event.participant_id.startswith("hrn_"):
         access.live_harness(draft, event.participant_id)
@@ -52,7 +52,7 @@ def _add(draft: Draft, sender: Actor, event: MembershipAdded, _: Study) -> Entry
 
 
 @admits(MembershipRemoved)
-def _remove(draft: Draft, sender: Actor, event: MembershipRemoved, _: Study) -> Entry:
+def _remove(draft: Draft, sender: Actor, event: MembershipRemoved, _: Prepared) -> Entry:
     space = owned_space(draft, sender, event.space_id)
     if event.participant_id not in space.members:
         raise InvalidEvent.at("participant_id", "is not in this space")

@@ -13,7 +13,7 @@ from chips.core.policy import Reading
 
 
 @frozen
-class Study:
+class Prepared:
     """Slow work on an event, done before it joins the appender's queue.
 
     `reading` is of the action that the event brings; `as_asked`, of open approvals, by their ids.
@@ -24,7 +24,7 @@ class Study:
     built_in_cost: Decimal | None = None
 
 
-Rule = Callable[[Draft, Actor, Any, Study], Entry]
+Rule = Callable[[Draft, Actor, Any, Prepared], Entry]
 R = TypeVar("R", bound=Rule)
 
 RULES: dict[type[Event], Rule] = {}

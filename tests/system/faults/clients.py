@@ -48,7 +48,7 @@ class Clients:
         for reader in self._readers:
             reader.result()
 
-    def _insist(self, caller, node, call):
+    def _read_patiently(self, caller, node, call):
         """The answer, and how many attempts it took."""
         deadline, first = time.monotonic() + _GIVE_UP_SECONDS, self._nodes.index(node)
         attempts = 0
@@ -67,7 +67,7 @@ class Clients:
             return sending.result(_IMPATIENCE_SECONDS * next(tries))
 
         key, sent, tries = key or new_id("key"), time.time(), count(1)
-        answer, attempts = self._insist(caller, node, post)
+        answer, attempts = self._read_patiently(caller, node, post)
         write = Write(caller.id, key, fields, sent, attempts, answer.status, answer.json)
         self._history.writes.append(write)
         return write
@@ -139,7 +139,7 @@ class Clients:
 
         while True:
             began = 0
-            answer, _ = self._insist(harness, node, timed)
+            answer, _ = self._read_patiently(harness, node, timed)
             ran_out = time.monotonic() - began >= WAIT_SECONDS
             if answer.status >= 400 or answer["resolution"] or ran_out:
                 self._history.waits.append(Waited(approval_id, answer.status, answer.json, ran_out))
@@ -151,7 +151,7 @@ class Clients:
         while self._last_seq is None or query["since"] < self._last_seq:
             query["limit"] = chance.choice((3, 100))
             node = chance.choice(self._nodes)
-            page, _ = self._insist(self._owner, node, lambda at: at.get("/events", **query))
+            page, _ = self._read_patiently(self._owner, node, lambda at: at.get("/events", **query))
             events += page["events"]
             query["since"] = page["next_cursor"] or page["head_seq"]
             time.sleep(chance.uniform(0, 0.03))

@@ -8,7 +8,7 @@ import trio
 from attrs import evolve, frozen
 
 from chips.core import prices
-from chips.core.admission import Study
+from chips.core.admission import Prepared
 from chips.core.admission.closing import pending
 from chips.core.admission.judging import read_again
 from chips.core.draft import Draft
@@ -28,12 +28,12 @@ def _open_approvals(draft: Draft, ask_ids: Sequence[str]) -> list[Approval]:
 
 
 @frozen
-class Studies:
+class Preparer:
     _appender: Appender
     _clock: Callable[[], datetime]
     _guarded_paths: tuple[str, ...]
 
-    async def of_event(self, event: Event, sender: str, size: int) -> Study:
+    async def of_event(self, event: Event, sender: str, size: int) -> Prepared:
         match event:
             case ApprovalRequest():
                 read = partial(
@@ -45,40 +45,40 @@ class Studies:
                     project=event.project,
                 )
                 is_large = size > _IN_A_THREAD_OVER_BYTES
-                return Study(reading=await trio.to_thread.run_sync(read) if is_large else read())
+                return Prepared(reading=await trio.to_thread.run_sync(read) if is_large else read())
             case ApprovalResolved(decision="edited"):
                 return await self._of_edit(event, sender)
             case RunResume():
                 return await self._of_resume(event, sender)
             case Usage(cost=None):
                 cost = await trio.to_thread.run_sync(prices.built_in_cost, event, self._clock())
-                return Study(built_in_cost=cost)
-        return Study()
+                return Prepared(built_in_cost=cost)
+        return Prepared()
 
-    async def of_expiry(self, ask_ids: Sequence[str]) -> Study:
+    async def of_expiry(self, ask_ids: Sequence[str]) -> Prepared:
         due = await self._appender.do(lambda draft: _open_approvals(draft, ask_ids))
         return await self._of_approvals([each for each in due if each.fallback == "allow"])
 
-    async def _of_resume(self, event: RunResume, sender: str) -> Study:
+    async def _of_resume(self, event: RunResume, sender: str) -> Prepared:
         def held(draft: Draft) -> list[Approval]:
             run = draft.find(Run, event.run_id)
             return _open_approvals(draft, run.open_asks if run and run.state == "paused" else ())
 
         return await self._of_approvals(await self._appender.do(held, sender))
 
-    async def _of_edit(self, event: ApprovalResolved, sender: str) -> Study:
+    async def _of_edit(self, event: ApprovalResolved, sender: str) -> Prepared:
         found = await self._appender.do(lambda d: _open_approvals(d, [event.approval_id]), sender)
-        study = await self._of_approvals(found)
+        prepared = await self._of_approvals(found)
         for approval in found:
             edited = evolve(approval.action, input=event.updated_input)
             read = partial(read_again, approval, edited, self._guarded_paths)
-            study = evolve(study, reading=await trio.to_thread.run_sync(read))
-        return study
+            prepared = evolve(prepared, reading=await trio.to_thread.run_sync(read))
+        return prepared
 
-    async def _of_approvals(self, approvals: list[Approval]) -> Study:
-        def read() -> Study:
+    async def _of_approvals(self, approvals: list[Approval]) -> Prepared:
+        def read() -> Prepared:
             paths = self._guarded_paths
             readings = {a.approval_id: read_again(a, a.action, paths) for a in approvals}
-            return Study(as_asked=readings)
+            return Prepared(as_asked=readings)
 
-        return await trio.to_thread.run_sync(read) if approvals else Study()
+        return await trio.to_thread.run_sync(read) if approvals else Prepared()

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
-from quart import Request
+import quart
 
 from chips.api.node import Node
 from chips.core.access import Caller, require_unrevoked
@@ -23,13 +23,13 @@ T = TypeVar("T")
 LARGE_BODY_BYTES = 64 * 1024
 
 
-class Call:
-    __slots__ = ("caller", "ignored", "is_proven", "node", "raw_body", "request")
+class Request:
+    __slots__ = ("caller", "http", "ignored", "is_proven", "node", "raw_body")
     caller: Caller
 
-    def __init__(self, node: Node, request: Request) -> None:
+    def __init__(self, node: Node, request: quart.Request) -> None:
         self.node = node
-        self.request = request
+        self.http = request
         self.raw_body = b""
         self.ignored: Sequence[str] = ()
         self.is_proven = False
@@ -39,24 +39,24 @@ class Call:
         return self.caller.actor
 
     def header(self, name: bytes) -> str:
-        for sent, value in self.request.scope["headers"]:
+        for sent, value in self.http.scope["headers"]:
             if sent == name:
                 return value.decode("latin-1")
         return ""
 
     async def receive(self) -> None:
-        if self.request.method != "GET":
-            self.raw_body = await self.request.get_data(True, False, False)
+        if self.http.method != "GET":
+            self.raw_body = await self.http.get_data(True, False, False)
 
     async def identify(self) -> None:
         credentials = self.node.credentials
         if device_id := self.header(b"x-chips-device"):
             await self.receive()
-            scope, timestamp = self.request.scope, self.header(b"x-chips-timestamp")
+            scope, timestamp = self.http.scope, self.header(b"x-chips-timestamp")
             query = scope["query_string"]
             target = (scope["raw_path"] + (query and b"?" + query)).decode("latin-1")
             key = self.header(b"idempotency-key")
-            text = signed_text(self.request.method, target, timestamp, key, self.raw_body)
+            text = signed_text(self.http.method, target, timestamp, key, self.raw_body)
             signature = self.header(b"x-chips-signature")
             self.caller = await credentials.person(device_id, timestamp, signature, text)
         elif authorization := self.header(b"authorization"):
@@ -116,7 +116,7 @@ class Call:
     def query(self, cls: type[T]) -> T:
         """A query is all text, so numbers and flags in it are read as the JSON that they spell."""
         known = sendable(cls)
-        fields: dict[str, Any] = dict(parse_qsl(self.request.query_string.decode()))
+        fields: dict[str, Any] = dict(parse_qsl(self.http.query_string.decode()))
         for name, text in fields.items():
             if known.get(name) in (int, Decimal, bool):
                 with suppress(Refusal):
