@@ -12,11 +12,10 @@ from quart.sessions import NullSession, SessionInterface
 from quart_trio import QuartTrio
 from werkzeug.exceptions import HTTPException
 
-import chips.api.routes  # noqa: F401 (fills the table)
 from chips.api.node import Node
 from chips.api.request import Request
 from chips.api.shapes import Keyed
-from chips.api.table import ID_PREFIXES, ROUTES, Reply, Route
+from chips.api.table import ID_PREFIXES, Reply, Route, all_routes
 from chips.app.pages import blueprint
 from chips.core.events.base import Event
 from chips.core.ids import read_id
@@ -50,7 +49,7 @@ def create_app(node: Node) -> QuartTrio:
     app.url_map.merge_slashes = app.url_map.strict_slashes = False
     app.session_interface = _NoSessions()  # type: ignore[assignment]
     app.register_blueprint(blueprint)
-    for route in ROUTES:
+    for route in all_routes():
         name = f"{route.method} {route.path}"
         app.add_url_rule(
             route.path, name.replace(".", "_"), _view(node, route, name), methods=[route.method]

@@ -17,7 +17,7 @@ from chips.core.access import Caller
 from chips.core.draft import Draft
 from chips.core.ids import digest, read_id
 from chips.core.log import Actor
-from chips.core.records import Device, Secret, Token
+from chips.core.records.workspace import Device, Secret, Token
 from chips.core.refusals import RateLimited, Unauthorized
 from chips.store.appender import Appender
 

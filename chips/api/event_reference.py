@@ -9,8 +9,9 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 import attrs
 
 from chips.api.json_schema import is_required, prose
+from chips.core.catalog import EVENT_TYPES, RESERVED
 from chips.core.events.base import Event
-from chips.core.events.catalog import CHIPS, EITHER, HARNESS, PERSON, RESERVED, SENDERS
+from chips.core.events.senders import CHIPS, EITHER, HARNESS, PERSON
 from chips.core.fields import Id, Length, NamesApprover, UpTo, is_set_by_chips
 from chips.core.wire import dumps
 
@@ -104,8 +105,9 @@ def markdown() -> str:
     parts: list[type] = []
     for senders, title in _SECTIONS.items():
         blocks.append(f"## {title}")
-        for cls in SENDERS:
-            if SENDERS[cls] == senders:
+        for row in EVENT_TYPES.values():
+            if row.senders == senders:
+                cls = row.cls
                 blocks += _entry(f"`{cls.type}`", cls, parts)
     blocks.append("## Objects inside events")
     for part in parts:  # It grows as parts name parts of their own.

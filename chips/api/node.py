@@ -18,7 +18,7 @@ from chips.core.draft import Draft
 from chips.core.exception_groups import lone_error
 from chips.core.ids import new_code
 from chips.core.log import SYSTEM
-from chips.core.records import Device, Workspace
+from chips.core.records.workspace import Device, Workspace
 from chips.core.refusals import NotFound
 from chips.live.expiry import Expiry
 from chips.live.fanout import Fanout

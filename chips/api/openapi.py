@@ -14,12 +14,13 @@ from chips.api.routes.posting import Posted
 from chips.api.routes.status import VERSION
 from chips.api.shapes import Listing
 from chips.api.table import ID_PREFIXES, Route
+from chips.core.catalog import EVENT_TYPES
 from chips.core.events.base import Event
-from chips.core.events.catalog import SENDERS
 from chips.core.events.runs import Cost
 from chips.core.fields import Id, Name
 from chips.core.log import Actor
-from chips.core.records import Approval, Question, Work
+from chips.core.records.asks import Approval, Question
+from chips.core.records.base import Work
 from chips.core.refusals import Refusal
 from chips.core.schema import bare, sendable
 
@@ -156,19 +157,22 @@ class _Writer:
 
     def _describe_events(self) -> None:
         stamp = self._shown.object(Stamp)
-        sent = [cls for cls, senders in SENDERS.items() if senders]
+        sent = [row.cls for row in EVENT_TYPES.values() if row.senders]
         for cls in sent:
             schema = self._sent.component(cls)
-            schema["description"] += f"\n\nSent by a {' or a '.join(sorted(SENDERS[cls]))}."
+            schema["description"] += (
+                f"\n\nSent by a {' or a '.join(sorted(EVENT_TYPES[cls.type].senders))}."
+            )
             if "run_id" in schema["required"]:
                 schema["required"].remove("run_id")
                 schema["properties"]["run_id"]["description"] = "Required, or else the route's."
-        for cls in SENDERS:
+        logged = [row.cls for row in EVENT_TYPES.values()]
+        for cls in logged:
             schema = self._shown.component(cls)
             schema["properties"] = stamp["properties"] | schema["properties"]
             schema["required"] += stamp["required"]
         self.components["EventInput"] = self._union(self._sent, sent)
-        self.components["Event"] = self._union(self._shown, list(SENDERS))
+        self.components["Event"] = self._union(self._shown, logged)
 
     @staticmethod
     def _union(schemas: Schemas, classes: list[type[Event]]) -> Schema:

@@ -8,15 +8,16 @@ import trio
 from attrs import evolve, frozen
 
 from chips.core import prices
-from chips.core.admission import Prepared
 from chips.core.admission.closing import pending
 from chips.core.admission.judging import read_again
+from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved
 from chips.core.events.base import Event
 from chips.core.events.runs import RunResume, Usage
 from chips.core.policy import read_action
-from chips.core.records import Approval, Run
+from chips.core.records.asks import Approval
+from chips.core.records.runs import Run
 from chips.store.appender import Appender
 
 # Above this, reading an action may take long enough for other requests to notice.

@@ -1,10 +1,13 @@
 """The table of routes. Serving, the OpenAPI document and the tests' walk all come from it."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any, TypeVar
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any
 
 from attrs import frozen
 
+from chips.api import routes
 from chips.core.wire import dumps
 
 # A path parameter is an id, whose name gives its prefix. Any other is text.
@@ -32,7 +35,6 @@ def reply(fields: dict[str, Any], status: int = 200) -> Reply:
 
 
 Handler = Callable[..., Awaitable[Reply]]
-H = TypeVar("H", bound=Handler)
 
 
 @frozen
@@ -53,7 +55,10 @@ class Route:
     body: type | None
 
 
-ROUTES: list[Route] = []
+def all_routes() -> list[Route]:
+    names = (f"{routes.__name__}.{module.name}" for module in iter_modules(routes.__path__))
+    values = (value for name in names for value in vars(import_module(name)).values())
+    return list(dict.fromkeys(value for value in values if isinstance(value, Route)))
 
 
 def route(
@@ -65,9 +70,5 @@ def route(
     statuses: tuple[int, ...] = (200,),
     query: type | None = None,
     body: type | None = None,
-) -> Callable[[H], H]:
-    def register(handler: H) -> H:
-        ROUTES.append(Route(method, path, handler, callers, answer, statuses, query, body))
-        return handler
-
-    return register
+) -> Callable[[Handler], Route]:
+    return lambda handler: Route(method, path, handler, callers, answer, statuses, query, body)

@@ -6,7 +6,8 @@ from attrs import frozen
 
 from chips.core.events.workspace import SpaceRole
 from chips.core.log import Actor
-from chips.core.records import Device, Harness, Person, Space, Token, Work
+from chips.core.records.base import Work
+from chips.core.records.workspace import Device, Harness, Person, Space, Token
 from chips.core.refusals import Forbidden, NotFound, Unauthorized
 from chips.core.state import State
 

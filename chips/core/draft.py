@@ -10,8 +10,7 @@ from chips.core.events.base import Event
 from chips.core.events.workspace import HarnessEvent, PersonEvent
 from chips.core.ids import digest, new_id
 from chips.core.log import Actor, Entry, Head, Link, chain
-from chips.core.projection import project
-from chips.core.records import Harness
+from chips.core.records.workspace import Harness
 from chips.core.state import Source, State
 from chips.core.wire import dumps
 
@@ -41,9 +40,15 @@ def audience(state: State, entry: Entry) -> tuple[str, ...] | None:
 
 class Draft(State):
     def __init__(
-        self, source: Source, head: Head, now: datetime, guarded_paths: tuple[str, ...] = ()
+        self,
+        source: Source,
+        project: Callable[[Entry, State], None],
+        head: Head,
+        now: datetime,
+        guarded_paths: tuple[str, ...] = (),
     ) -> None:
         super().__init__(source)
+        self._project = project
         self.head = head
         # Time in the log never runs backwards, and is no finer than it is written.
         self.now = max(now.replace(microsecond=now.microsecond // 1000 * 1000), head.ts)
@@ -53,7 +58,7 @@ class Draft(State):
     def append(self, actor: Actor, event: Event) -> Entry:
         """Put an event at the end of the log, and change the projections with it."""
         entry = Entry(new_id("evt"), self.head.seq + 1, self.now, actor, event)
-        project(entry, self)
+        self._project(entry, self)
         if receipt := entry.receipt:
             self.changes[Entry, receipt] = entry
         flat = entry.to_json()

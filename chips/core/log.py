@@ -1,14 +1,13 @@
 """The log's entries, and the hash chain that binds each to the one before."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from attrs import frozen
 
 from chips.core.events.base import Event
-from chips.core.events.catalog import BY_TYPE
 from chips.core.ids import digest
-from chips.core.schema import from_json, to_json
+from chips.core.schema import to_json
 from chips.core.wire import timestamp
 
 GENESIS = "0" * 64
@@ -37,6 +36,8 @@ class Head:
 class Entry:
     """An event with its place in the log."""
 
+    stored_as: ClassVar[str] = "entry"
+
     id: str
     seq: int
     ts: datetime
@@ -52,11 +53,6 @@ class Entry:
             "actor": to_json(self.actor),
             **to_json(self.event),
         }
-
-    @classmethod
-    def from_json(cls, flat: dict[str, Any]) -> "Entry":
-        actor, event = from_json(Actor, flat["actor"]), from_json(BY_TYPE[flat["type"]], flat)
-        return cls(flat["id"], flat["seq"], datetime.fromisoformat(flat["ts"]), actor, event)
 
     @property
     def receipt(self) -> str | None:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from chips.core.events.runs import Usage
-from chips.core.records import Price
+from chips.core.records.cost import Price
 from chips.core.state import State
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 from attrs import evolve
 
 from chips.core.log import Entry
-from chips.core.records import Record
+from chips.core.records.base import Record
 
 Stored = Record | Entry
 Key = tuple[type[Stored], str]

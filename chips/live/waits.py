@@ -15,7 +15,7 @@ from chips.core.access import Caller
 from chips.core.events import asks, workspace
 from chips.core.log import Entry
 from chips.core.projection.asks import after
-from chips.core.records import Ask
+from chips.core.records.asks import Ask
 from chips.core.refusals import RateLimited, Unavailable
 from chips.live.fanout import ACCESS, Fanout
 

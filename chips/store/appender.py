@@ -29,9 +29,11 @@ import outcome
 import trio
 from attrs import define, field
 
+from chips.core.catalog import project
 from chips.core.draft import Draft
 from chips.core.log import GENESIS, Head, Link
-from chips.core.records import Record, Secret
+from chips.core.records.base import Record
+from chips.core.records.workspace import Secret
 from chips.core.refusals import RateLimited, Unavailable
 from chips.core.state import Key
 from chips.store.bridge import BadDatabase, Connection, Database
@@ -192,7 +194,7 @@ class Appender:
 
     def _run_jobs(self, group: list[_Job[Any]]) -> Draft:
         self._memory.consulted = set()
-        draft = Draft(self._memory.recall, self._head, self._clock(), self._guarded_paths)
+        draft = Draft(self._memory.recall, project, self._head, self._clock(), self._guarded_paths)
         for job in group:
             try:
                 job.result = outcome.Value(draft.attempt(job.work))

@@ -6,9 +6,10 @@ from typing import Any
 import trio
 from attrs import frozen
 
+from chips.core.catalog import read_entry
 from chips.core.draft import Sealed
 from chips.core.ids import digest
-from chips.core.log import GENESIS, Entry, Link, chain
+from chips.core.log import GENESIS, Link, chain
 from chips.core.wire import loads
 from chips.store.bridge import Connection, Database
 from chips.store.replay import Replay
@@ -99,7 +100,7 @@ async def _check(row: EventRow, seq: int, previous_hash: str, replay: Replay) ->
         raise altered
     try:
         flat = loads(row.body)
-        entry = Entry.from_json(flat)
+        entry = read_entry(flat)
         readers = await replay.apply(entry, len(row.body))
     except (ValueError, LookupError, TypeError, AssertionError):
         raise altered from None

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from chips.core.log import GENESIS, Entry, Head, Link
+from chips.core.catalog import read_entry
+from chips.core.log import GENESIS, Head, Link
 from chips.core.refusals import Unavailable
 from chips.core.wire import loads
 from chips.store.bridge import Connection, Database, Row
@@ -48,7 +49,7 @@ class PostgresFeed:
             return None
         links, previous = [], hash_ if seq else GENESIS
         for row in rows[1:] if seq else rows:
-            links.append(Link(Entry.from_json(loads(row["body"])), previous, row["hash"]))
+            links.append(Link(read_entry(loads(row["body"])), previous, row["hash"]))
             previous = row["hash"]
         return links
 

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from chips.core.records import Record, Space, Work
+from chips.core.records.base import Record, Work
+from chips.core.records.workspace import Space
 from chips.core.schema import from_json
 from chips.core.text import searchable
 from chips.core.wire import loads
 from chips.store.bridge import Database
-from chips.store.rows import KINDS
 from chips.store.sql import QUERIES
 
 R = TypeVar("R", bound=Record)
@@ -39,7 +39,7 @@ class Lists:
         return [from_json(Space, loads(row[0])) for row in rows]
 
     async def every(self, kind: type[R]) -> list[R]:
-        rows = await self._database.fetch(QUERIES["every"], KINDS[kind])
+        rows = await self._database.fetch(QUERIES["every"], kind.stored_as)
         return [from_json(kind, loads(row[0])) for row in rows]
 
     async def spend(
@@ -64,7 +64,7 @@ class Lists:
     ) -> Page:
         filters = before, states, run_id, harness_id, for_people, text and searchable(text)
         rows = await self._database.fetch(
-            QUERIES["work"], KINDS[kind], space_ids, *filters, limit + 1
+            QUERIES["work"], kind.stored_as, space_ids, *filters, limit + 1
         )
         cursor = rows[limit - 1]["position"] if len(rows) > limit else None
         return Page([row["body"] for row in rows[:limit]], cursor)

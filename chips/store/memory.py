@@ -4,7 +4,6 @@ from collections import OrderedDict
 from collections.abc import Iterable
 
 from chips.core.state import Key, Stored
-from chips.store.rows import KINDS
 
 # Counted as JSON. The records themselves take several times this.
 MOST_BYTES = 16 * 1024 * 1024
@@ -31,7 +30,7 @@ class Memory:
         kinds, ids, versions = [], [], []
         for key in keys:
             seen = self._seen.get(key)
-            kinds.append(KINDS[key[0]])
+            kinds.append(key[0].stored_as)
             ids.append(key[1])
             versions.append(seen[1] if seen else 0)
         return kinds, ids, versions

@@ -9,7 +9,7 @@ import trio
 from attrs import field, fields_dict, frozen
 
 from chips.core.ids import new_id
-from chips.core.records import Device, Person
+from chips.core.records.workspace import Device, Person
 from chips.core.refusals import InvalidEvent, Unavailable
 from chips.core.schema import from_json, to_json
 from chips.core.wire import dumps, loads

@@ -3,13 +3,13 @@
 from collections import OrderedDict
 from itertools import islice
 
+from chips.core.catalog import project
 from chips.core.draft import audience
 from chips.core.log import Entry
-from chips.core.projection import project
-from chips.core.records import Record
+from chips.core.records.base import Record
 from chips.core.state import Key, State, Stored
 from chips.store.bridge import Connection
-from chips.store.rows import KINDS, read_row, record_row
+from chips.store.rows import read_row, record_row
 from chips.store.sql import QUERIES
 
 # The older half of the records is shelved once either is passed. Bytes are the events' bytes.
@@ -53,7 +53,7 @@ class Replay:
         return readers
 
     async def _fetch(self, key: Key) -> int:
-        kind, record_id = KINDS[key[0]], key[1]
+        kind, record_id = key[0].stored_as, key[1]
         rows = await self._connection.fetch(QUERIES["find_replayed"], kind, record_id)
         self._at_hand[key] = read_row(kind, record_id, rows[0][0])[1] if rows else None
         return len(rows[0][0]) if rows else 0

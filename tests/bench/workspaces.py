@@ -13,15 +13,18 @@ import trio
 from attrs import frozen
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from chips.core.admission import Prepared, harnesses, people, submit
+from chips.core.admission import harnesses, people
+from chips.core.admission.prepared import Prepared
+from chips.core.catalog import EVENT_TYPES
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved, QuestionAsk
-from chips.core.events.catalog import BY_TYPE
 from chips.core.ids import new_code, new_id, new_token
 from chips.core.log import SYSTEM, Actor
 from chips.core.policy import read_action
-from chips.core.records import Approval, Workspace
+from chips.core.records.asks import Approval
+from chips.core.records.workspace import Workspace
 from chips.core.refusals import Unavailable
 from chips.core.schema import parse
+from chips.core.submit import submit
 from chips.server.cluster import private_cluster
 from chips.store.appender import Appender
 from chips.store.bridge import open_database
@@ -108,7 +111,7 @@ async def _build(url, size):
 
 def _event(fields):
     fields = {"idempotency_key": new_id("key"), **fields}
-    return parse(BY_TYPE[fields.pop("type")], fields)[0]
+    return parse(EVENT_TYPES[fields.pop("type")].cls, fields)[0]
 
 
 def _found(size, draft):

@@ -5,7 +5,7 @@ import plistlib
 import pytest
 from click.testing import CliRunner
 
-from chips.cli.commands.service import service
+from chips.cli.main import main
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def machine(tmp_path, monkeypatch):
             "CHIPS_HOME": str(tmp_path / '100% "mine"'),
             "XDG_CONFIG_HOME": None,
         }
-        return lambda *words: CliRunner().invoke(service, words, env=variables)
+        return lambda *words: CliRunner().invoke(main, ["service", *words], env=variables)
 
     monkeypatch.chdir(tmp_path)
     return having

@@ -9,14 +9,18 @@ import trio
 
 from chips.core.access import Caller, readable, require_unrevoked
 from chips.core.actions import Action
-from chips.core.admission import Prepared, closing, harnesses, people, submit
+from chips.core.admission import closing, harnesses, people
+from chips.core.admission.prepared import Prepared
+from chips.core.catalog import project
 from chips.core.draft import Draft
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved
 from chips.core.ids import new_id
 from chips.core.log import GENESIS, Actor, Head
 from chips.core.policy import read_action
-from chips.core.records import Approval, Harness, Workspace
+from chips.core.records.asks import Approval
+from chips.core.records.workspace import Harness, Workspace
 from chips.core.refusals import Unavailable
+from chips.core.submit import submit
 from chips.live.expiry import Expiry
 from chips.live.fanout import Fanout
 from chips.live.tail import Tail
@@ -48,7 +52,7 @@ class World:
         return EPOCH + timedelta(seconds=trio.current_time()) + self.slept
 
     def commit(self, work):
-        draft = Draft(self.records.get, self.current_head(), self.now())
+        draft = Draft(self.records.get, project, self.current_head(), self.now())
         result = work(draft)
         self.records.update(draft.changes)
         links = [sealed.link for sealed in draft.appended]

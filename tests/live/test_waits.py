@@ -6,7 +6,7 @@ import pytest
 import trio
 from trio.testing import wait_all_tasks_blocked
 
-from chips.core.records import Approval
+from chips.core.records.asks import Approval
 from chips.core.refusals import InvalidEvent, Unauthorized
 from chips.live.fanout import ACCESS, EVERYTHING
 from chips.live.tail import HEARTBEAT

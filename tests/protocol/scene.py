@@ -8,14 +8,14 @@ import jsonschema_rs
 
 from chips.api.openapi import document, template
 from chips.api.routes import reference  # noqa: F401 (fills the table)
-from chips.api.table import ROUTES
+from chips.api.table import all_routes
 from chips.core.ids import new_id
 from chips.core.wire import dumps
 from tests.protocol.samples import BODIES, EVENTS, PRICE
 from tests.protocol.team import question
 from tests.push.receivers import Browser, Receiver
 
-BY_NAME = {f"{route.method} {template(route)}": route for route in ROUTES}
+BY_NAME = {f"{route.method} {template(route)}": route for route in all_routes()}
 
 
 class Scene:
@@ -113,7 +113,7 @@ class Scene:
 
 @cache
 def openapi():
-    return json.loads(dumps(document(ROUTES)))
+    return json.loads(dumps(document(all_routes())))
 
 
 @cache

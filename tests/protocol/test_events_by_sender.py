@@ -2,7 +2,7 @@
 
 import pytest
 
-from chips.core.events.catalog import BY_TYPE
+from chips.core.catalog import EVENT_TYPES
 from chips.core.ids import new_id
 from chips.core.wire import dumps, loads
 from tests.protocol.samples import ADMITTED, EVENTS
@@ -52,7 +52,7 @@ REQUIRED = {
 
 def test_no_event_type_is_left_out():
     assert set(ADMITTED) == set(EVENTS)
-    assert set(BY_TYPE) <= {*ADMITTED, *CHIPS_ONLY}
+    assert set(EVENT_TYPES) <= {*ADMITTED, *CHIPS_ONLY}
 
 
 @pytest.mark.parametrize("type", ADMITTED)

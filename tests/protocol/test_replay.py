@@ -7,10 +7,13 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
+from chips.core.catalog import EVENT_TYPES
+from chips.core.catalog.row import nothing
 from chips.core.ids import new_id
-from chips.core.projection.table import PROJECTIONS
 from tests.protocol.team import ANSWERS, question, shell_rule, use
 from tests.support.servers import ThreadServer
+
+PROJECTED = [row.cls for row in EVENT_TYPES.values() if row.change is not nothing]
 
 EXAMPLES = int(os.environ.get("CHIPS_TEST_EXAMPLES", 10))
 
@@ -230,5 +233,5 @@ def test_replaying_the_log_always_gives_the_stored_projections(postgres, tmp_pat
             max_examples=EXAMPLES, stateful_step_count=40, suppress_health_check=list(HealthCheck)
         ),
     )
-    never_reached = {cls.type for cls in PROJECTIONS} - logged
-    assert len(never_reached) < len(PROJECTIONS) / 4, "the histories are too tame to prove much"
+    never_reached = {cls.type for cls in PROJECTED} - logged
+    assert len(never_reached) < len(PROJECTED) / 4, "the histories are too tame to prove much"

@@ -15,7 +15,7 @@ from tests.support.servers import until
 
 HOLDER = """
 import pathlib, sys
-from chips.store.cluster import private_cluster
+from chips.server.cluster import private_cluster
 with private_cluster(pathlib.Path(sys.argv[1])) as url:
     print(url, flush=True)
     sys.stdin.read()

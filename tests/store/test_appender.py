@@ -12,7 +12,7 @@ from trio.testing import wait_all_tasks_blocked
 from chips.core.admission import people
 from chips.core.events.runs import MessagePost
 from chips.core.log import SYSTEM, Actor, Entry, receipt_for
-from chips.core.records import Workspace
+from chips.core.records.workspace import Workspace
 from chips.core.refusals import Forbidden, RateLimited, Unavailable
 from chips.store.appender import SESSION, Appender
 from chips.store.bridge import BadDatabase, open_database

@@ -12,9 +12,9 @@ from chips.api.shapes import MAX_PAGE, Listing, WaitQuery, WorkQuery, listing
 from chips.api.table import Reply, reply, route
 from chips.core.access import readable
 from chips.core.draft import Draft
-from chips.core.events.catalog import EITHER
+from chips.core.events.senders import EITHER
 from chips.core.fields import RunId
-from chips.core.records import Approval, Ask, Question, ask_class
+from chips.core.records.asks import Approval, Ask, Question, ask_class
 from chips.core.schema import to_json
 from chips.live.waits import AskView, wait
 

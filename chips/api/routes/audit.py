@@ -9,7 +9,7 @@ from chips.api.request import Request
 from chips.api.table import Reply, route
 from chips.core.access import require_admin
 from chips.core.draft import Draft
-from chips.core.events.catalog import PERSON
+from chips.core.events.senders import PERSON
 from chips.core.fields import Count
 from chips.core.refusals import InvalidEvent
 from chips.core.schema import to_json

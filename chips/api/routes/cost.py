@@ -22,11 +22,12 @@ from chips.api.table import Reply, route
 from chips.core import prices
 from chips.core.access import require_admin
 from chips.core.draft import Draft
-from chips.core.events.catalog import EITHER, PERSON
-from chips.core.events.workspace import PriceRemoved, PriceSet
+from chips.core.events.cost import PriceRemoved, PriceSet
+from chips.core.events.senders import EITHER, PERSON
 from chips.core.fields import Amount, Name
 from chips.core.log import Entry
-from chips.core.records import Harness, Price, Spend
+from chips.core.records.cost import Price, Spend
+from chips.core.records.workspace import Harness
 from chips.core.refusals import InvalidEvent, NotFound
 from chips.core.text import one_line
 

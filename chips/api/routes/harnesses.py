@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-import trio
-from attrs import asdict, evolve, frozen
+from attrs import asdict, frozen
 
 from chips.api.request import Request
 from chips.api.routes.runs import OPEN
@@ -21,18 +20,18 @@ from chips.api.shapes import (
     whole_list,
 )
 from chips.api.table import Reply, reply, route
-from chips.core.access import governed_harness, governs, is_member, require_member
-from chips.core.actions import Action, Level, Risk
+from chips.core.access import governed_harness, governs, is_member
+from chips.core.actions import Level
 from chips.core.admission import harnesses
-from chips.core.admission.judging import situation
 from chips.core.draft import Draft
-from chips.core.events.catalog import EITHER, PERSON
+from chips.core.events.senders import EITHER, PERSON
 from chips.core.events.workspace import HarnessRegistered
-from chips.core.fields import HarnessId, Name, Path, SpaceId
+from chips.core.fields import Name, SpaceId
 from chips.core.ids import new_token
 from chips.core.log import Actor
-from chips.core.policy import Situation, Verdict, judge, read_action
-from chips.core.records import Harness, Run, Tally, Token
+from chips.core.records.cost import Tally
+from chips.core.records.runs import Run
+from chips.core.records.workspace import Harness, Token
 from chips.core.refusals import NotFound
 from chips.core.schema import to_json
 from chips.core.wire import loads
@@ -71,19 +70,6 @@ class TokenReceipt(Receipt):
 @frozen(kw_only=True)
 class Tokens(Listing):
     tokens: tuple[Token, ...]
-
-
-@frozen(kw_only=True)
-class ExplainRequest:
-    """`level` overrides the harness's. With no harness there are no rules, and the level is 1."""
-
-    action: Action
-    risk: tuple[Risk, ...] = ()
-    harness_id: HarnessId | None = None
-    space_id: SpaceId | None = None
-    level: Level | None = None
-    cwd: Path | None = None
-    project: Path | None = None
 
 
 async def neighbours(request: Request) -> set[str]:
@@ -147,7 +133,7 @@ async def _profiles(request: Request, ids: list[str]) -> tuple[list[Profile], in
     return await request.do(look)
 
 
-async def _one_profile(request: Request, harness_id: str) -> Profile:
+async def one_profile(request: Request, harness_id: str) -> Profile:
     profiles, _ = await _profiles(request, [harness_id])
     if not profiles:
         raise NotFound(f"There is no harness {harness_id} in your spaces.")
@@ -164,7 +150,7 @@ async def list_harnesses(request: Request) -> Reply:
 @route("GET", "/v1/harnesses/<harness_id>", EITHER, Profile)
 async def get_harness(request: Request, harness_id: str) -> Reply:
     """A harness's level, rules, standing answers and budget."""
-    return reply(to_json(await _one_profile(request, harness_id)))
+    return reply(to_json(await one_profile(request, harness_id)))
 
 
 @route("POST", "/v1/harnesses", PERSON, TokenReceipt, statuses=CREATED, body=Registration)
@@ -222,30 +208,3 @@ async def revoke_token(request: Request, harness_id: str, token_id: str) -> Repl
         lambda draft: harnesses.revoke_token(draft, request.actor, harness_id, token_id)
     )
     return done()
-
-
-@route("POST", "/v1/policy/explain", PERSON, Verdict, body=ExplainRequest)
-async def explain(request: Request, body: ExplainRequest) -> Reply:
-    """What policy would do with an action, and why. Nothing is logged."""
-    if body.harness_id:
-        await _one_profile(request, body.harness_id)
-
-    def look(draft: Draft) -> Situation:
-        if body.space_id:
-            require_member(draft, request.actor, body.space_id)
-        if body.harness_id is None:
-            return Situation(level=1, rules=())
-        return situation(draft, body.harness_id, body.space_id)
-
-    standing = await request.do(look)
-    if body.level is not None:
-        standing = evolve(standing, level=body.level)
-
-    def work() -> Verdict:
-        paths = request.node.guarded_paths
-        reading = read_action(
-            body.action, body.risk, guarded_paths=paths, cwd=body.cwd, project=body.project
-        )
-        return judge(reading, standing)
-
-    return reply(to_json(await trio.to_thread.run_sync(work)))

@@ -9,7 +9,8 @@ from chips.api.request import Request
 from chips.api.routes.spaces import scope_of
 from chips.api.shapes import MAX_PAGE, Limit, Listing, Timeout, listing
 from chips.api.table import Reply, route
-from chips.core.events.catalog import BY_TYPE, EITHER
+from chips.core.catalog import EVENT_TYPES
+from chips.core.events.senders import EITHER
 from chips.core.events.workspace import MembershipAdded, SpaceCreated
 from chips.core.fields import Count, RunId, SpaceId
 from chips.core.log import Entry
@@ -66,7 +67,7 @@ class _LogView:
 def _types(listed: str | None) -> list[str] | None:
     types = [name.strip() for name in listed.split(",")] if listed else None
     for name in types or ():
-        if name not in BY_TYPE:
+        if name not in EVENT_TYPES:
             raise InvalidEvent.at("type", f"names no known event: {one_line(name, 60)}")
     return types
 

@@ -22,12 +22,12 @@ from chips.api.shapes import (
 from chips.api.table import Reply, reply, route
 from chips.core.admission import people
 from chips.core.draft import Draft
-from chips.core.events.catalog import EITHER, PERSON
+from chips.core.events.senders import EITHER, PERSON
 from chips.core.events.workspace import Role
 from chips.core.fields import Name
 from chips.core.ids import new_code
 from chips.core.log import Entry
-from chips.core.records import Device, Harness, Person
+from chips.core.records.workspace import Device, Harness, Person
 from chips.core.refusals import InvalidEvent
 
 GivenRole = Literal["admin", "member", "guest"]

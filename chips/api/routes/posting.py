@@ -13,15 +13,18 @@ from chips.api.routes.spaces import require_own_id
 from chips.api.shapes import CREATED, Receipt, Timeout, receipt
 from chips.api.table import Reply, route
 from chips.core.access import is_member, live_harness
-from chips.core.admission import Prepared, submit
+from chips.core.admission.prepared import Prepared
+from chips.core.catalog import event_class
 from chips.core.draft import Draft
 from chips.core.events import asks
 from chips.core.events.base import Event
-from chips.core.events.catalog import EITHER, PERSON, event_class
+from chips.core.events.senders import EITHER, PERSON
 from chips.core.log import Actor, Entry
-from chips.core.records import Ask, Run, RunState, Steer, ask_class
+from chips.core.records.asks import Ask, ask_class
+from chips.core.records.runs import Run, RunState, Steer
 from chips.core.refusals import Forbidden, InvalidEvent
 from chips.core.schema import to_json
+from chips.core.submit import submit
 
 # An agent is blocked and a person is not, so a wait's answer leaves before the decision's receipt.
 _HEAD_START_SECONDS = 0.001

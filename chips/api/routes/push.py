@@ -9,11 +9,11 @@ from attrs import asdict, field, frozen
 from chips.api.request import Request
 from chips.api.shapes import CREATED, Done, Keyed, done
 from chips.api.table import Reply, reply, route
-from chips.core.events.catalog import PERSON
+from chips.core.events.senders import PERSON
 from chips.core.fields import Id, Name, Path
 from chips.core.ids import read_id
 from chips.core.log import receipt_for
-from chips.core.records import Device, Person
+from chips.core.records.workspace import Device, Person
 from chips.core.refusals import InvalidEvent, NotFound
 from chips.core.schema import to_json
 from chips.core.text import one_line

@@ -4,13 +4,13 @@ from functools import cache
 
 from chips.api.openapi import document
 from chips.api.request import Request
-from chips.api.table import ROUTES, Reply, route
+from chips.api.table import Reply, all_routes, route
 from chips.core.wire import dumps
 
 
 @cache
 def _text() -> str:
-    return dumps(document(ROUTES))
+    return dumps(document(all_routes()))
 
 
 @route("GET", "/openapi.json", None, "application/json")

@@ -9,8 +9,8 @@ from chips.api.routes.spaces import scope_of
 from chips.api.shapes import MAX_PAGE, Listing, WorkQuery, listing
 from chips.api.table import Reply, reply, route
 from chips.core.access import readable
-from chips.core.events.catalog import EITHER
-from chips.core.records import Run, RunState
+from chips.core.events.senders import EITHER
+from chips.core.records.runs import Run, RunState
 from chips.core.schema import to_json
 
 OPEN = ("running", "waiting", "paused")

@@ -8,9 +8,10 @@ from chips.api.table import Reply, reply, route
 from chips.core.access import governs, is_admin, is_member, live_harness, readable
 from chips.core.admission.spaces import as_named_by, find_or_open
 from chips.core.draft import Draft
-from chips.core.events.catalog import EITHER, HARNESS
+from chips.core.events.senders import EITHER, HARNESS
 from chips.core.fields import Path
-from chips.core.records import Run, Space
+from chips.core.records.runs import Run
+from chips.core.records.workspace import Space
 from chips.core.refusals import Forbidden, NotFound
 from chips.core.schema import to_json
 

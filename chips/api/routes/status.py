@@ -12,9 +12,9 @@ from chips.api.request import Request
 from chips.api.table import Reply, reply, route
 from chips.core.access import name_of, require_admin
 from chips.core.draft import Draft
-from chips.core.events.catalog import EITHER
+from chips.core.events.senders import EITHER
 from chips.core.events.workspace import Role
-from chips.core.records import Harness, Person
+from chips.core.records.workspace import Harness, Person
 from chips.core.schema import to_json
 
 VERSION = version("chips")

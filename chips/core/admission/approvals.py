@@ -8,7 +8,7 @@ from chips.core.access import governed_harness
 from chips.core.actions import Rule, When
 from chips.core.admission import asking
 from chips.core.admission.judging import situation, verdict_now
-from chips.core.admission.table import Prepared, admits
+from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events.asks import (
     ApprovalJudged,
@@ -22,13 +22,13 @@ from chips.core.events.asks import (
 from chips.core.log import SYSTEM, Actor, Entry
 from chips.core.policy import Verdict, judge
 from chips.core.policy.reading import MAX_QUOTED_IN_RULE
-from chips.core.records import ENDED, Approval, Run
+from chips.core.records.asks import Approval
+from chips.core.records.runs import ENDED, Run
 from chips.core.refusals import Forbidden, InvalidEvent
 from chips.core.wire import dumps
 
 
-@admits(ApprovalRequest)
-def _request(draft: Draft, sender: Actor, event: ApprovalRequest, prepared: Prepared) -> Entry:
+def request(draft: Draft, sender: Actor, event: ApprovalRequest, prepared: Prepared) -> Entry:
     assert prepared.reading and event.space_id
     asking.require_unused(draft, "approval_id", event.approval_id)
     verdict = judge(
@@ -130,8 +130,7 @@ def _log_judgement(draft: Draft, approval: Approval, verdict: Verdict) -> None:
     draft.append(SYSTEM, judged)
 
 
-@admits(ApprovalResolved)
-def _resolve(draft: Draft, sender: Actor, event: ApprovalResolved, prepared: Prepared) -> Entry:
+def resolve(draft: Draft, sender: Actor, event: ApprovalResolved, prepared: Prepared) -> Entry:
     approval = draft.get(Approval, event.approval_id)
     signature = asking.signed_by(draft, sender, event)
     stands = event.scope != "once" or event.for_minutes is not None
@@ -198,8 +197,7 @@ def _rules_left(draft: Draft, approval: Approval, event: ApprovalResolved) -> tu
     return tuple(evolve(rule, decision="deny", reason=event.reason) for rule in shown)
 
 
-@admits(ApprovalRouted)
-def _route(draft: Draft, sender: Actor, event: ApprovalRouted, _: Prepared) -> Entry:
+def hand_on(draft: Draft, sender: Actor, event: ApprovalRouted, _: Prepared) -> Entry:
     approval = draft.get(Approval, event.approval_id)
     asking.require_approver(sender, approval)
     asking.require_open(draft, approval)

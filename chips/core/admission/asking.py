@@ -9,7 +9,9 @@ from chips.core.access import name_of, people_named
 from chips.core.draft import Draft
 from chips.core.events.asks import Answering
 from chips.core.log import Actor
-from chips.core.records import Ask, Harness, Space, Tally, ask_class
+from chips.core.records.asks import Ask, ask_class
+from chips.core.records.cost import Tally
+from chips.core.records.workspace import Harness, Space
 from chips.core.refusals import Forbidden, InvalidEvent, RateLimited
 from chips.core.wire import timestamp
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from chips.core.admission import approvals, questions
-from chips.core.admission.table import Prepared
+from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events.runs import RunCancel
 from chips.core.log import SYSTEM, Actor, Entry
-from chips.core.records import ENDED, Approval, Question, Run, ask_class
+from chips.core.records.asks import Approval, Question, ask_class
+from chips.core.records.runs import ENDED, Run
 
 
 def pending(draft: Draft, ask_ids: Sequence[str]) -> list[Approval | Question]:

@@ -7,16 +7,16 @@ from attrs import evolve, frozen
 from chips.core.access import governed_harness, require_no_guest
 from chips.core.actions import Level
 from chips.core.admission import closing, spaces
-from chips.core.admission.table import Prepared, admits
+from chips.core.admission.budgets import warn_of_budget
+from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events import workspace
 from chips.core.ids import digest, new_id
-from chips.core.log import SYSTEM, Actor, Entry
+from chips.core.log import Actor, Entry
 from chips.core.policy import fault_in
-from chips.core.records import Harness, Run, Secret, Tally, Token, month_of
+from chips.core.records.runs import Run
+from chips.core.records.workspace import Harness, Secret, Token
 from chips.core.refusals import InvalidEvent, NotFound
-
-WARN_AT_PERCENT = (80, 100)
 
 
 def register(
@@ -83,8 +83,7 @@ def retire(draft: Draft, sender: Actor, harness_id: str, work: OpenWork) -> None
     draft.append(sender, workspace.HarnessRemoved(harness_id=harness_id))
 
 
-@admits(workspace.PolicyUpdated)
-def _set_policy(draft: Draft, sender: Actor, event: workspace.PolicyUpdated, _: Prepared) -> Entry:
+def set_policy(draft: Draft, sender: Actor, event: workspace.PolicyUpdated, _: Prepared) -> Entry:
     harness = governed_harness(draft, sender, event.harness_id, "change its policy")
     current = harness.policy
     if event.space_id:
@@ -99,27 +98,6 @@ def _set_policy(draft: Draft, sender: Actor, event: workspace.PolicyUpdated, _: 
     return entry
 
 
-@admits(workspace.PolicyCleared, workspace.BudgetCleared)
-def _clear(draft: Draft, sender: Actor, event: workspace.HarnessEvent, _: Prepared) -> Entry:
+def clear(draft: Draft, sender: Actor, event: workspace.HarnessEvent, _: Prepared) -> Entry:
     governed_harness(draft, sender, event.harness_id, "change its policy")
     return draft.append(sender, event)
-
-
-@admits(workspace.StandingStopped)
-def _stop(draft: Draft, sender: Actor, event: workspace.StandingStopped, _: Prepared) -> Entry:
-    harness = governed_harness(draft, sender, event.harness_id, "change its policy")
-    if all(answer.id != event.standing_id for answer in harness.standing):
-        raise NotFound(f"This harness has no standing answer {event.standing_id}.")
-    return draft.append(sender, event)
-
-
-def warn_of_budget(draft: Draft, harness_id: str) -> None:
-    budget, tally = draft.get(Harness, harness_id).budget_usd, draft.get(Tally, harness_id)
-    if budget is None or tally.month != month_of(draft.now):
-        return
-    for percent in WARN_AT_PERCENT:
-        if tally.warned_percent < percent and tally.month_usd * 100 >= budget * percent:
-            warning = workspace.BudgetWarning(
-                harness_id=harness_id, percent=percent, spent_usd=tally.month_usd, budget_usd=budget
-            )
-            draft.append(SYSTEM, warning)

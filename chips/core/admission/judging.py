@@ -1,10 +1,13 @@
 """Puts an action to the policy that holds for its harness, space and run."""
 
 from chips.core.actions import Action
-from chips.core.admission.table import Prepared
+from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.policy import Reading, Situation, Verdict, judge, read_action
-from chips.core.records import Approval, Harness, Run, Tally
+from chips.core.records.asks import Approval
+from chips.core.records.cost import Tally
+from chips.core.records.runs import Run
+from chips.core.records.workspace import Harness
 
 
 def situation(

@@ -9,7 +9,7 @@ from chips.core.draft import Draft
 from chips.core.events import workspace
 from chips.core.ids import code_digest, new_id
 from chips.core.log import SYSTEM, Actor, Entry
-from chips.core.records import Code, Device, Person, Secret, Space, Workspace
+from chips.core.records.workspace import Code, Device, Person, Secret, Space, Workspace
 from chips.core.refusals import Forbidden, NotFound, Unauthorized
 
 CODE_LIFETIME = timedelta(minutes=15)

@@ -3,16 +3,15 @@
 from attrs import evolve
 
 from chips.core.admission import asking
-from chips.core.admission.table import Prepared, admits
+from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events.asks import Answer, DecidedBy, Prompt, QuestionAnswered, QuestionAsk
 from chips.core.log import SYSTEM, Actor, Entry
-from chips.core.records import Question
+from chips.core.records.asks import Question
 from chips.core.refusals import Forbidden, InvalidEvent
 
 
-@admits(QuestionAsk)
-def _ask(draft: Draft, sender: Actor, event: QuestionAsk, _: Prepared) -> Entry:
+def ask_questions(draft: Draft, sender: Actor, event: QuestionAsk, _: Prepared) -> Entry:
     assert event.space_id
     asking.require_unused(draft, "ask_id", event.ask_id)
     ids = {prompt.question_id for prompt in event.questions}
@@ -27,8 +26,7 @@ def _ask(draft: Draft, sender: Actor, event: QuestionAsk, _: Prepared) -> Entry:
     return draft.append(sender, evolve(event, expires_at=expires_at, put_to=people))
 
 
-@admits(QuestionAnswered)
-def _answer(draft: Draft, sender: Actor, event: QuestionAnswered, _: Prepared) -> Entry:
+def take_answers(draft: Draft, sender: Actor, event: QuestionAnswered, _: Prepared) -> Entry:
     question = draft.get(Question, event.ask_id)
     signature = asking.signed_by(draft, sender, event)
     if sender.kind == "person":

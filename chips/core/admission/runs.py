@@ -5,18 +5,19 @@ from attrs import evolve
 from chips.core import prices
 from chips.core.access import role_in
 from chips.core.admission import approvals, asking, closing
-from chips.core.admission.harnesses import warn_of_budget
-from chips.core.admission.table import Prepared, admits
+from chips.core.admission.budgets import warn_of_budget
+from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events import runs
 from chips.core.events.base import RunEvent
 from chips.core.log import Actor, Entry
-from chips.core.records import Approval, Person, Run, Space
+from chips.core.records.asks import Approval
+from chips.core.records.runs import Run
+from chips.core.records.workspace import Person, Space
 from chips.core.refusals import Forbidden, InvalidEvent
 
 
-@admits(runs.RunStarted)
-def _start(draft: Draft, sender: Actor, event: runs.RunStarted, _: Prepared) -> Entry:
+def start(draft: Draft, sender: Actor, event: runs.RunStarted, _: Prepared) -> Entry:
     if run := draft.find(Run, event.run_id):
         if run.harness_id != sender.id:
             raise Forbidden(f"{run.run_id} belongs to another harness.")
@@ -31,15 +32,13 @@ def _directed(draft: Draft, sender: Actor, event: RunEvent) -> Run:
     return run
 
 
-@admits(runs.RunPause)
-def _pause(draft: Draft, sender: Actor, event: runs.RunPause, _: Prepared) -> Entry:
+def pause(draft: Draft, sender: Actor, event: runs.RunPause, _: Prepared) -> Entry:
     if _directed(draft, sender, event).state == "paused":
         raise InvalidEvent("The run is already paused.", run_state="paused")
     return draft.append(sender, event)
 
 
-@admits(runs.RunResume)
-def _resume(draft: Draft, sender: Actor, event: runs.RunResume, prepared: Prepared) -> Entry:
+def resume(draft: Draft, sender: Actor, event: runs.RunResume, prepared: Prepared) -> Entry:
     run = _directed(draft, sender, event)
     if run.state != "paused":
         raise InvalidEvent("The run is not paused, so it cannot resume.", run_state=run.state)
@@ -50,27 +49,23 @@ def _resume(draft: Draft, sender: Actor, event: runs.RunResume, prepared: Prepar
     return entry
 
 
-@admits(runs.RunSteer)
-def _steer(draft: Draft, sender: Actor, event: runs.RunSteer, _: Prepared) -> Entry:
+def add_steer(draft: Draft, sender: Actor, event: runs.RunSteer, _: Prepared) -> Entry:
     _directed(draft, sender, event)
     return draft.append(sender, event)
 
 
-@admits(runs.RunCancel)
-def _cancel(draft: Draft, sender: Actor, event: runs.RunCancel, _: Prepared) -> Entry:
+def cancel(draft: Draft, sender: Actor, event: runs.RunCancel, _: Prepared) -> Entry:
     _directed(draft, sender, event)
     return closing.cancel(draft, sender, event)
 
 
-@admits(runs.RunCompleted, runs.RunFailed)
-def _charge(draft: Draft, sender: Actor, event: RunEvent | runs.Usage, _: Prepared) -> Entry:
+def end(draft: Draft, sender: Actor, event: RunEvent | runs.Usage, _: Prepared) -> Entry:
     entry = draft.append(sender, event)
     warn_of_budget(draft, sender.id)
     return entry
 
 
-@admits(runs.Usage)
-def _use(draft: Draft, sender: Actor, event: runs.Usage, prepared: Prepared) -> Entry:
+def count_usage(draft: Draft, sender: Actor, event: runs.Usage, prepared: Prepared) -> Entry:
     if event.scope == "run" and not event.run_id:
         raise InvalidEvent.at("run_id", "is required with scope run")
     if event.cached_tokens > event.all_input_tokens:
@@ -80,4 +75,4 @@ def _use(draft: Draft, sender: Actor, event: runs.Usage, prepared: Prepared) -> 
         usd = prices.cost_at(price, event) if price else prepared.built_in_cost
         if usd is not None:
             event = evolve(event, cost=runs.Cost(usd=usd, estimated=True))
-    return _charge(draft, sender, event, prepared)
+    return end(draft, sender, event, prepared)

@@ -3,17 +3,16 @@
 from attrs import evolve
 
 from chips.core import access
-from chips.core.admission.table import Prepared, admits
+from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events.workspace import MembershipAdded, MembershipRemoved, SpaceCreated
 from chips.core.ids import digest, new_id
 from chips.core.log import Actor, Entry
-from chips.core.records import Harness, Person, Space, SpaceKey
+from chips.core.records.workspace import Harness, Person, Space, SpaceKey
 from chips.core.refusals import Forbidden, InvalidEvent
 
 
-@admits(SpaceCreated)
-def _open(draft: Draft, sender: Actor, event: SpaceCreated, _: Prepared) -> Entry:
+def open_space(draft: Draft, sender: Actor, event: SpaceCreated, _: Prepared) -> Entry:
     access.require_no_guest(draft, sender, "open a space")
     if draft.find(Space, event.space_id):
         raise InvalidEvent.at("space_id", "is already used")
@@ -36,8 +35,7 @@ def _require_an_owner_left(space: Space, leaving_id: str) -> None:
         raise InvalidEvent("A space needs an owner. Make someone else its owner first.")
 
 
-@admits(MembershipAdded)
-def _add(draft: Draft, sender: Actor, event: MembershipAdded, _: Prepared) -> Entry:
+def add(draft: Draft, sender: Actor, event: MembershipAdded, _: Prepared) -> Entry:
     space = owned_space(draft, sender, event.space_id)
     if event.participant_id.startswith("hrn_"):
         access.live_harness(draft, event.participant_id)
@@ -51,8 +49,7 @@ def _add(draft: Draft, sender: Actor, event: MembershipAdded, _: Prepared) -> En
     return draft.append(sender, event)
 
 
-@admits(MembershipRemoved)
-def _remove(draft: Draft, sender: Actor, event: MembershipRemoved, _: Prepared) -> Entry:
+def remove(draft: Draft, sender: Actor, event: MembershipRemoved, _: Prepared) -> Entry:
     space = owned_space(draft, sender, event.space_id)
     if event.participant_id not in space.members:
         raise InvalidEvent.at("participant_id", "is not in this space")

@@ -1,1 +1,1 @@
-"""One frozen class per event type. `catalog` says who may send each."""
+"""One frozen class for each event type."""

@@ -14,7 +14,6 @@ from chips.core.fields import (
     DeviceId,
     EventId,
     HarnessId,
-    Name,
     ParticipantId,
     Path,
     PersonId,
@@ -216,23 +215,3 @@ class PresenceUpdated(Event):
 
     type = "presence.updated"
     away: bool
-
-
-@frozen(kw_only=True)
-class PriceSet(Event):
-    """The workspace's own price for a model, in USD per million tokens."""
-
-    type = "price.set"
-    model: Name
-    input: Amount
-    output: Amount
-    cache_read: Amount | None = None
-    cache_write: Amount | None = None
-
-
-@frozen(kw_only=True)
-class PriceRemoved(Event):
-    """A model goes back to its built-in price, if it has one."""
-
-    type = "price.removed"
-    model: Name

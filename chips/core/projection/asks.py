@@ -1,6 +1,5 @@
 """Approvals and questions."""
 
-from datetime import timedelta
 from typing import Any, TypeVar
 
 from attrs import asdict, evolve
@@ -9,8 +8,10 @@ from chips.core.actions import Action
 from chips.core.events import asks
 from chips.core.log import Entry
 from chips.core.projection.runs import origin, with_open_asks
-from chips.core.projection.table import projects
-from chips.core.records import Approval, Ask, Harness, Question, Run, Standing, Tally, ask_class
+from chips.core.projection.standing import leave_standing
+from chips.core.records.asks import Approval, Ask, Question, ask_class
+from chips.core.records.cost import Tally
+from chips.core.records.runs import Run
 from chips.core.state import State
 from chips.core.text import one_line
 
@@ -43,8 +44,7 @@ def _open(event: asks.Asking, entry: Entry, state: State) -> dict[str, Any]:
     }
 
 
-@projects(asks.ApprovalRequest)
-def _request(event: asks.ApprovalRequest, entry: Entry, state: State) -> None:
+def request(event: asks.ApprovalRequest, entry: Entry, state: State) -> None:
     assert event.judgement
     state.put(
         Approval(
@@ -67,8 +67,7 @@ def _request(event: asks.ApprovalRequest, entry: Entry, state: State) -> None:
     )
 
 
-@projects(asks.QuestionAsk)
-def _ask(event: asks.QuestionAsk, entry: Entry, state: State) -> None:
+def ask_questions(event: asks.QuestionAsk, entry: Entry, state: State) -> None:
     state.put(
         Question(
             **_open(event, entry, state),
@@ -115,13 +114,11 @@ def after(ask: A, entry: Entry) -> A:
     return evolve(ask, **changes)
 
 
-@projects(asks.ApprovalRouted, asks.ApprovalJudged, asks.ApprovalExecuted)
-def _change(event: asks.ApprovalEvent, entry: Entry, state: State) -> None:
+def change(event: asks.ApprovalEvent, entry: Entry, state: State) -> None:
     state.put(after(state.get(Approval, event.approval_id), entry))
 
 
-@projects(asks.ApprovalResolved, asks.QuestionAnswered)
-def _close(event: asks.Answering, entry: Entry, state: State) -> None:
+def close(event: asks.Answering, entry: Entry, state: State) -> None:
     ask = state.get(ask_class(event.ask_id), event.ask_id)
     state.put(after(ask, entry))
     state.update(Tally, ask.harness_id, open_asks=state.get(Tally, ask.harness_id).open_asks - 1)
@@ -131,21 +128,4 @@ def _close(event: asks.Answering, entry: Entry, state: State) -> None:
             with_open_asks(run, tuple(each for each in run.open_asks if each != event.ask_id))
         )
     if isinstance(event, asks.ApprovalResolved) and event.rules:
-        _stand(event, entry, state, ask)
-
-
-def _stand(event: asks.ApprovalResolved, entry: Entry, state: State, ask: Ask) -> None:
-    assert event.rules
-    minutes = event.for_minutes
-    answer = Standing(
-        id=entry.id,
-        rules=event.rules,
-        scope="session" if event.scope == "session" else "minutes" if minutes else "always",
-        space_id=ask.space_id,
-        run_id=ask.run_id if event.scope == "session" else None,
-        until=entry.ts + timedelta(milliseconds=int(minutes * 60_000)) if minutes else None,
-        by=entry.actor.id,
-    )
-    harness = state.get(Harness, ask.harness_id)
-    kept = (each for each in harness.standing if not each.has_lapsed(entry.ts))
-    state.put(evolve(harness, standing=(*kept, answer)))
+        leave_standing(event, entry, state, ask)

@@ -4,16 +4,14 @@ from chips.core.actions import Policy
 from chips.core.events import workspace
 from chips.core.ids import digest
 from chips.core.log import Entry
-from chips.core.projection.table import projects
-from chips.core.records import (
+from chips.core.records.cost import Tally
+from chips.core.records.workspace import (
     Code,
     Device,
     Harness,
     Person,
-    Price,
     Space,
     SpaceKey,
-    Tally,
     Token,
     Workspace,
 )
@@ -24,8 +22,7 @@ def _without(ids: tuple[str, ...], gone: str) -> tuple[str, ...]:
     return tuple(each for each in ids if each != gone)
 
 
-@projects(workspace.SpaceCreated)
-def _open_space(event: workspace.SpaceCreated, entry: Entry, state: State) -> None:
+def open_space(event: workspace.SpaceCreated, entry: Entry, state: State) -> None:
     state.put(
         Space(
             space_id=event.space_id,
@@ -39,21 +36,18 @@ def _open_space(event: workspace.SpaceCreated, entry: Entry, state: State) -> No
         state.put(SpaceKey(id=digest(event.key), space_id=event.space_id))
 
 
-@projects(workspace.MembershipAdded)
-def _join(event: workspace.MembershipAdded, entry: Entry, state: State) -> None:
+def join(event: workspace.MembershipAdded, entry: Entry, state: State) -> None:
     members = state.get(Space, event.space_id).members
     state.update(Space, event.space_id, members=members | {event.participant_id: event.role})
 
 
-@projects(workspace.MembershipRemoved)
-def _leave(event: workspace.MembershipRemoved, entry: Entry, state: State) -> None:
+def leave(event: workspace.MembershipRemoved, entry: Entry, state: State) -> None:
     members = state.get(Space, event.space_id).members.copy()
     del members[event.participant_id]
     state.update(Space, event.space_id, members=members)
 
 
-@projects(workspace.HarnessRegistered)
-def _register(event: workspace.HarnessRegistered, entry: Entry, state: State) -> None:
+def register(event: workspace.HarnessRegistered, entry: Entry, state: State) -> None:
     state.put(
         Harness(
             harness_id=event.harness_id,
@@ -68,29 +62,25 @@ def _register(event: workspace.HarnessRegistered, entry: Entry, state: State) ->
     state.update(Person, owner.id, harnesses=(*owner.harnesses, event.harness_id))
 
 
-@projects(workspace.HarnessRemoved)
-def _retire(event: workspace.HarnessRemoved, entry: Entry, state: State) -> None:
+def retire(event: workspace.HarnessRemoved, entry: Entry, state: State) -> None:
     state.update(Harness, event.harness_id, removed=True)
     owner = state.get(Person, state.get(Harness, event.harness_id).owner_id)
     state.update(Person, owner.id, harnesses=_without(owner.harnesses, event.harness_id))
 
 
-@projects(workspace.TokenIssued)
-def _issue_token(event: workspace.TokenIssued, entry: Entry, state: State) -> None:
+def issue_token(event: workspace.TokenIssued, entry: Entry, state: State) -> None:
     state.put(Token(id=event.token_id, harness_id=event.harness_id, created_at=entry.ts))
     tokens = state.get(Harness, event.harness_id).tokens
     state.update(Harness, event.harness_id, tokens=(*tokens, event.token_id))
 
 
-@projects(workspace.TokenRevoked)
-def _revoke_token(event: workspace.TokenRevoked, entry: Entry, state: State) -> None:
+def revoke_token(event: workspace.TokenRevoked, entry: Entry, state: State) -> None:
     state.update(Token, event.token_id, revoked=True)
     tokens = state.get(Harness, event.harness_id).tokens
     state.update(Harness, event.harness_id, tokens=_without(tokens, event.token_id))
 
 
-@projects(workspace.PolicyUpdated)
-def _set_policy(event: workspace.PolicyUpdated, entry: Entry, state: State) -> None:
+def set_policy(event: workspace.PolicyUpdated, entry: Entry, state: State) -> None:
     harness = state.get(Harness, event.harness_id)
     if event.space_id:
         spaces = harness.spaces | {event.space_id: event.policy}
@@ -102,54 +92,39 @@ def _set_policy(event: workspace.PolicyUpdated, entry: Entry, state: State) -> N
         state.update(Tally, event.harness_id, warned_percent=0)
 
 
-@projects(workspace.PolicyCleared)
-def _clear_policy(event: workspace.PolicyCleared, entry: Entry, state: State) -> None:
+def clear_policy(event: workspace.PolicyCleared, entry: Entry, state: State) -> None:
     spaces = state.get(Harness, event.harness_id).spaces.copy()
     spaces.pop(event.space_id, None)
     state.update(Harness, event.harness_id, spaces=spaces)
 
 
-@projects(workspace.StandingStopped)
-def _stop_standing(event: workspace.StandingStopped, entry: Entry, state: State) -> None:
-    standing = state.get(Harness, event.harness_id).standing
-    kept = tuple(answer for answer in standing if answer.id != event.standing_id)
-    state.update(Harness, event.harness_id, standing=kept)
-
-
-@projects(workspace.BudgetCleared)
-def _clear_budget(event: workspace.BudgetCleared, entry: Entry, state: State) -> None:
+def clear_budget(event: workspace.BudgetCleared, entry: Entry, state: State) -> None:
     state.update(Harness, event.harness_id, budget_usd=None)
 
 
-@projects(workspace.BudgetWarning)
-def _warn(event: workspace.BudgetWarning, entry: Entry, state: State) -> None:
+def warn(event: workspace.BudgetWarning, entry: Entry, state: State) -> None:
     state.update(Tally, event.harness_id, warned_percent=event.percent)
 
 
-@projects(workspace.PersonAdded)
-def _add_person(event: workspace.PersonAdded, entry: Entry, state: State) -> None:
+def add_person(event: workspace.PersonAdded, entry: Entry, state: State) -> None:
     state.put(Person(id=event.participant_id, name=event.name, role=event.role))
     if event.role == "owner":
         state.put(Workspace(owner_id=event.participant_id))
 
 
-@projects(workspace.RoleChanged)
-def _change_role(event: workspace.RoleChanged, entry: Entry, state: State) -> None:
+def change_role(event: workspace.RoleChanged, entry: Entry, state: State) -> None:
     state.update(Person, event.participant_id, role=event.role)
 
 
-@projects(workspace.PersonRemoved)
-def _remove_person(event: workspace.PersonRemoved, entry: Entry, state: State) -> None:
+def remove_person(event: workspace.PersonRemoved, entry: Entry, state: State) -> None:
     state.update(Person, event.participant_id, removed=True)
 
 
-@projects(workspace.PresenceUpdated)
-def _set_presence(event: workspace.PresenceUpdated, entry: Entry, state: State) -> None:
+def set_presence(event: workspace.PresenceUpdated, entry: Entry, state: State) -> None:
     state.update(Person, entry.actor.id, away=event.away)
 
 
-@projects(workspace.CodeIssued)
-def _issue_code(event: workspace.CodeIssued, entry: Entry, state: State) -> None:
+def issue_code(event: workspace.CodeIssued, entry: Entry, state: State) -> None:
     state.put(
         Code(
             id=entry.id,
@@ -160,8 +135,7 @@ def _issue_code(event: workspace.CodeIssued, entry: Entry, state: State) -> None
     )
 
 
-@projects(workspace.DevicePaired)
-def _pair(event: workspace.DevicePaired, entry: Entry, state: State) -> None:
+def pair(event: workspace.DevicePaired, entry: Entry, state: State) -> None:
     state.update(Code, event.code_id, used=True)
     state.put(
         Device(
@@ -176,26 +150,7 @@ def _pair(event: workspace.DevicePaired, entry: Entry, state: State) -> None:
     state.update(Person, event.participant_id, devices=(*devices, event.device_id))
 
 
-@projects(workspace.DeviceRevoked)
-def _revoke_device(event: workspace.DeviceRevoked, entry: Entry, state: State) -> None:
+def revoke_device(event: workspace.DeviceRevoked, entry: Entry, state: State) -> None:
     state.update(Device, event.device_id, revoked=True)
     devices = state.get(Person, event.participant_id).devices
     state.update(Person, event.participant_id, devices=_without(devices, event.device_id))
-
-
-@projects(workspace.PriceSet)
-def _set_price(event: workspace.PriceSet, entry: Entry, state: State) -> None:
-    state.put(
-        Price(
-            model=event.model,
-            input=event.input,
-            output=event.output,
-            cache_read=event.cache_read,
-            cache_write=event.cache_write,
-        )
-    )
-
-
-@projects(workspace.PriceRemoved)
-def _remove_price(event: workspace.PriceRemoved, entry: Entry, state: State) -> None:
-    state.update(Price, Price.id_for(event.model), removed=True)

@@ -1,4 +1,4 @@
-"""What every event goes through: is it a repeat, where does it land, and what does its rule say."""
+"""What every event goes through: is it a repeat, where does it land, and is it admitted."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,12 +7,15 @@ import simplejson
 from attrs import evolve
 
 from chips.core.access import require_member
-from chips.core.admission.table import RULES, Prepared
+from chips.core.admission.prepared import Prepared
+from chips.core.catalog import EVENT_TYPES
 from chips.core.draft import Draft
 from chips.core.events import asks, runs, workspace
 from chips.core.events.base import Event
 from chips.core.log import Actor, Entry, receipt_for
-from chips.core.records import ENDED, Ask, Harness, Run, ask_class
+from chips.core.records.asks import Ask, ask_class
+from chips.core.records.runs import ENDED, Run
+from chips.core.records.workspace import Harness
 from chips.core.refusals import Conflict, Forbidden, InvalidEvent, NotFound
 from chips.core.schema import to_json
 
@@ -31,8 +34,7 @@ def once(draft: Draft, sender: Actor, key: str, write: Callable[[], Entry]) -> t
 def submit(draft: Draft, sender: Actor, event: Event, prepared: Prepared) -> tuple[Entry, bool]:
     def write() -> Entry:
         placed = _place(draft, sender, event)
-        rule = RULES.get(type(event))
-        return rule(draft, sender, placed, prepared) if rule else draft.append(sender, placed)
+        return EVENT_TYPES[event.type].admit(draft, sender, placed, prepared)
 
     assert event.idempotency_key
     entry, is_repeat = once(draft, sender, event.idempotency_key, write)

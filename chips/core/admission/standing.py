@@ -1,0 +1,15 @@
+"""Ending a standing answer."""
+
+from chips.core.access import governed_harness
+from chips.core.admission.prepared import Prepared
+from chips.core.draft import Draft
+from chips.core.events import workspace
+from chips.core.log import Actor, Entry
+from chips.core.refusals import NotFound
+
+
+def stop(draft: Draft, sender: Actor, event: workspace.StandingStopped, _: Prepared) -> Entry:
+    harness = governed_harness(draft, sender, event.harness_id, "change its policy")
+    if all(answer.id != event.standing_id for answer in harness.standing):
+        raise NotFound(f"This harness has no standing answer {event.standing_id}.")
+    return draft.append(sender, event)

@@ -1,0 +1,6 @@
+"""The kinds of caller that may send something."""
+
+HARNESS = frozenset({"harness"})
+PERSON = frozenset({"person"})
+EITHER = HARNESS | PERSON
+CHIPS = frozenset[str]()

@@ -1,0 +1,1 @@
+"""How things stand now. Each record is what replaying the log gives."""
