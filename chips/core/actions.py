@@ -1,10 +1,10 @@
 """What an agent asks to do, and the rules that people write about it."""
 
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from attrs import frozen
 
-from chips.core.fields import Amount, Approver, Name
+from chips.core.fields import Amount, Approver, Name, Path, Seconds, UpTo
 
 Risk = Literal[
     "external",
@@ -18,6 +18,8 @@ Risk = Literal[
 ]
 Level = Literal[0, 1, 2, 3]
 Decision = Literal["allow", "ask", "deny"]
+Width = Literal["exact", "similar", "tool"]
+Quorum = Annotated[int, UpTo(100, zero=False)]
 
 
 class Closed:
@@ -39,6 +41,30 @@ class Action(Closed):
 
 
 @frozen(kw_only=True)
+class Link:
+    """A path as the action spells it, made absolute, and where its symbolic links really lead."""
+
+    path: Path
+    target: Path
+
+
+@frozen(kw_only=True)
+class Facts:
+    """What only the agent's machine can see. Policy assumes the worse of whatever is left out.
+
+    `files` are the words of a command that name an existing file or folder, as they are spelled.
+    `home` and `temp` are the agent's home and temporary folders. `notes` are folders outside the
+    project where the harness keeps its own plans and memory.
+    """
+
+    files: tuple[Path, ...] | None = None
+    links: tuple[Link, ...] | None = None
+    home: Path | None = None
+    temp: Path | None = None
+    notes: tuple[Path, ...] | None = None
+
+
+@frozen(kw_only=True)
 class When(Closed):
     """Narrows a rule. Every field that is given must hold."""
 
@@ -53,12 +79,22 @@ class When(Closed):
 
 @frozen(kw_only=True)
 class Rule(Closed):
-    """Allows, asks about or denies the actions whose kind fits the glob `match`."""
+    """Allows, asks about or denies the actions whose kind fits the glob `match`.
+
+    What it holds needs a yes from `quorum` different `approvers`, and with `not_requester` the
+    harness's owner is not one of them. An unanswered ask reminds them after `remind_after` seconds,
+    and goes to `escalate_to` as well after `escalate_after`.
+    """
 
     match: Name
     decision: Decision
     when: When | None = None
     approvers: tuple[Approver, ...] | None = None
+    quorum: Quorum | None = None
+    not_requester: bool = False
+    remind_after: Seconds | None = None
+    escalate_after: Seconds | None = None
+    escalate_to: tuple[Approver, ...] | None = None
     reason: str | None = None
 
 

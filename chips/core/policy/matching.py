@@ -55,6 +55,14 @@ def _program_of(prefix: str) -> str:
     return program_name(next(iter(words_of(prefix)), ""))
 
 
+def is_blanket(rule: Rule) -> bool:
+    """Whether it allows without naming a command, a tool or anything that they work on."""
+    when = rule.when or _ANYTHING
+    narrowed = when.starts_with or when.command is not None or when.input is not None
+    wide = fits_kind(rule, SHELL) or rule.match.startswith(("*", "?"))
+    return rule.decision == "allow" and wide and not narrowed
+
+
 def fault_in(rule: Rule) -> str | None:
     """Why a rule could never work as meant, or None."""
     when = rule.when or _ANYTHING
@@ -62,6 +70,12 @@ def fault_in(rule: Rule) -> str | None:
         return "`match` is empty: give a kind, or * for every kind."
     if (when.starts_with is not None or when.command is not None) and not fits_kind(rule, SHELL):
         return f"`starts_with` and `command` fit only shell commands, so `match` must fit {SHELL}."
+    if (rule.escalate_after is None) != (not rule.escalate_to):
+        return "`escalate_after` and `escalate_to` go together."
+    if rule.decision != "ask" and (
+        rule.quorum or rule.not_requester or rule.remind_after or rule.escalate_to
+    ):
+        return "Only an `ask` rule takes `quorum`, `not_requester`, a reminder or an escalation."
     if when.starts_with == () or when.risk == ():
         return "An empty list in `when` fits nothing: fill it, or leave it out."
     if when.command is not None and not when.command.strip():

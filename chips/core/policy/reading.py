@@ -7,7 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from chips.core import wire
-from chips.core.actions import Action, Risk
+from chips.core.actions import Action, Facts, Risk
 from chips.core.policy.guard import guard_of
 from chips.core.policy.places import MAX_PATH, locate
 from chips.core.policy.shell.files import Surroundings
@@ -25,6 +25,7 @@ def read_action(
     guarded_paths: tuple[str, ...],
     cwd: str | None = None,
     project: str | None = None,
+    facts: Facts | None = None,
 ) -> Reading:
     """`guarded_paths` are Chips's homes. With no `project`, it is taken to be `cwd`."""
     here = locate(cwd or project or ".")

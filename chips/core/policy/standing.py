@@ -4,13 +4,33 @@ import glob
 import shlex
 from collections.abc import Sequence
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from chips.core.actions import Rule, When
+from chips.core.actions import Rule, When, Width
+from chips.core.policy.phrases import describe
 from chips.core.policy.steps import SHELL, Reading, Step
 
 
-def rules_left_by(reading: Reading, held: Sequence[Step]) -> tuple[Rule, ...]:
+@frozen(kw_only=True)
+class Offer:
+    """A standing answer that a person may choose."""
+
+    width: Width
+    rules: tuple[Rule, ...]
+    words: str
+    default: bool = False
+
+
+def offers_for(reading: Reading, held: Sequence[Step]) -> tuple[Offer, ...]:
+    rules = _rules_left_by(reading, held)
+    if not rules:
+        return ()
+    when = rules[0].when
+    width: Width = "tool" if when is None else "similar" if when.starts_with else "exact"
+    return (Offer(width=width, rules=rules, words="; ".join(map(describe, rules)), default=True),)
+
+
+def _rules_left_by(reading: Reading, held: Sequence[Step]) -> tuple[Rule, ...]:
     """What would let the `held` steps through next time."""
     action = reading.action
     if action.money_usd is not None or not reading.complete:

@@ -1,15 +1,17 @@
 """Decides on an action that has been read: rules first, then the level, and the strictest wins."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from chips.core.actions import Decision, Level, Risk, Rule
+from chips.core.actions import Decision, Level, Risk, Rule, Width
 from chips.core.policy.arguments import Fit
-from chips.core.policy.matching import catches, covers, in_play
-from chips.core.policy.phrases import describe
-from chips.core.policy.standing import rules_left_by
+from chips.core.policy.matching import catches, covers, in_play, is_blanket
+from chips.core.policy.phrases import describe_briefly
+from chips.core.policy.signoffs import Signoff, signoff_of
+from chips.core.policy.standing import Offer, offers_for
 from chips.core.policy.steps import SHELL, Reading, Step
 from chips.core.text import one_line
 
@@ -23,9 +25,13 @@ Source = Literal[
 
 @frozen(kw_only=True)
 class Situation:
+    """`workspace_rules` are all those that an admin set. `highest_level` caps `level`."""
+
     level: Level
     rules: tuple[Rule, ...]
     standing: tuple[Rule, ...] = ()
+    workspace_rules: tuple[Rule, ...] = ()
+    highest_level: Level = 3
     needs_person: bool = False
     person_only: bool = False
     paused: bool = False
@@ -44,15 +50,28 @@ class Part:
 
 @frozen(kw_only=True)
 class Verdict:
+    """What policy does with an action. An ask is approved once every one of `signoffs` is met.
+
+    `approvers`, `quorum` and `not_requester` sum those up. `offers` are the standing answers that a
+    person may choose from, narrowest first, and `width` and `rules` are the default one's.
+    """
+
     decision: Decision
     source: Source
     reason: str
     parts: tuple[Part, ...]
     risk: tuple[Risk, ...]
-    approvers: tuple[str, ...] | None
     guarded: bool
-    may_fall_back: bool
-    rules: tuple[Rule, ...]
+    may_fall_back: bool = False
+    asking_rules: tuple[Rule, ...] = ()
+    signoffs: tuple[Signoff, ...] = ()
+    approvers: tuple[str, ...] | None = None
+    quorum: int = 1
+    not_requester: bool = False
+    remind_after: Decimal | None = None
+    offers: tuple[Offer, ...] = ()
+    width: Width | None = None
+    rules: tuple[Rule, ...] = ()
 
 
 @frozen
@@ -78,8 +97,12 @@ _LIGHTEST_FIRST = [
 
 
 def judge(reading: Reading, situation: Situation) -> Verdict:
-    rules, standing = in_play(situation.rules, reading), in_play(situation.standing, reading)
-    rulings = [_rule_on(step, reading, situation.level, rules, standing) for step in reading.steps]
+    level = min(situation.level, situation.highest_level)
+    admins = in_play(situation.workspace_rules, reading)
+    own, standing = in_play(situation.rules, reading), in_play(situation.standing, reading)
+    if situation.highest_level < 3:  # Or `allow *` would be a way past the cap.
+        own, standing = ([r for r in rules if not is_blanket(r)] for rules in (own, standing))
+    rulings = [_rule_on(step, reading, level, admins + own, standing) for step in reading.steps]
     heaviest = max(rulings, key=_Ruling.weight)
     decision, source, reason = heaviest.decision, heaviest.source, heaviest.reason
     if len(rulings) > 1 and decision != "allow":
@@ -88,24 +111,40 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
     if hold and decision == "allow":
         decision, (source, reason) = "ask", hold
 
-    guarded = any(step.guard for step in reading.steps)
     found = [mark.risk for step in reading.steps for mark in step.marks if mark.risk]
-    asking_rules = [rule for ruling in rulings for rule in ruling.asking_rules]
-    # A standing answer is offered only where it would be obeyed.
-    may_stand = not (guarded or asking_rules or situation.person_only or situation.level == 0)
-    return Verdict(
+    verdict = Verdict(
         decision=decision,
         source=source,
         reason=reason,
         parts=_parts(rulings) if reading.kind == SHELL else (),
         risk=tuple(dict.fromkeys([*reading.risk, *found])),
-        approvers=_approvers(asking_rules, rules, reading) if decision == "ask" else None,
-        guarded=guarded,
-        may_fall_back=(decision, source, situation.level) == ("ask", "level", 1)
-        and not (hold or found or reading.declared_to_matter),
-        rules=rules_left_by(reading, _held(rulings, situation))
-        if may_stand and decision == "ask"
-        else (),
+        guarded=any(step.guard for step in reading.steps),
+    )
+    if decision != "ask":
+        return verdict
+
+    asking = list({id(r): r for ruling in rulings for r in ruling.asking_rules}.values())
+    signoffs = _signoffs(reading, admins, own)
+    # A standing answer is offered only where it would be obeyed.
+    may_stand = not (verdict.guarded or asking or signoffs or situation.person_only or level == 0)
+    offers = offers_for(reading, _held(rulings, situation)) if may_stand else ()
+    if situation.highest_level < 3:
+        offers = tuple(offer for offer in offers if not any(map(is_blanket, offer.rules)))
+    default = next((offer for offer in offers if offer.default), None)
+    return evolve(
+        verdict,
+        may_fall_back=(source, level) == ("level", 1)
+        and situation.highest_level > 1
+        and not (hold or found or signoffs or reading.declared_to_matter),
+        asking_rules=tuple(asking),
+        signoffs=signoffs,
+        approvers=next((each.approvers for each in signoffs if each.approvers), None),
+        quorum=max((each.quorum for each in signoffs), default=1),
+        not_requester=any(each.not_requester for each in signoffs),
+        remind_after=min((rule.remind_after for rule in asking if rule.remind_after), default=None),
+        offers=offers,
+        width=default.width if default else None,
+        rules=default.rules if default else (),
     )
 
 
@@ -142,7 +181,7 @@ def _rule_on(
 
 def _by_rule(opening: str, rule: Rule) -> str:
     ending = f": {one_line(rule.reason, 500)}" if rule.reason else "."
-    return f"{opening} “{describe(rule)}”{ending}"
+    return f"{opening} “{describe_briefly(rule)}”{ending}"
 
 
 def _by_level(step: Step, reading: Reading, level: Level) -> _Ruling:
@@ -192,13 +231,16 @@ def _held(rulings: list[_Ruling], situation: Situation) -> list[Step]:
     return held or [step for step in steps if not step.is_read] or steps
 
 
-def _approvers(asking: list[Rule], rules: list[Rule], reading: Reading) -> tuple[str, ...] | None:
-    allowing = (
-        rule
+def _signoffs(reading: Reading, admins: list[Rule], own: list[Rule]) -> tuple[Signoff, ...]:
+    """An admin's come first. An allow rule counts too, where it fits and yet the action asks."""
+    demanded = (
+        signoff
+        for rules in (admins, own)
         for rule in rules
-        if rule.approvers and any(catches(rule, reading, step) for step in reading.steps)
+        if (signoff := signoff_of(rule, by_admin=rules is admins))
+        and any(catches(rule, reading, step) for step in reading.steps)
     )
-    return next((rule.approvers for rule in (*asking, *allowing) if rule.approvers), None)
+    return tuple(dict.fromkeys(demanded))
 
 
 def _parts(rulings: list[_Ruling]) -> tuple[Part, ...]:

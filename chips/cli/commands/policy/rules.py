@@ -119,3 +119,6 @@ def _without_rules(gone: list[Record], policy: Record) -> Record:
         if rule in rules:  # Someone else may have removed it first.
             rules.remove(rule)
     return {"rules": rules}
+
+
+COMMANDS = (allow, ask, deny, remove)
