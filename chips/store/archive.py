@@ -16,7 +16,7 @@ import asyncpg
 from attrs import asdict, frozen
 
 from chips.store.bridge import BadDatabase, Connection, Database, Raw
-from chips.store.migrations import MIGRATIONS, apply_migrations
+from chips.store.migrations import MIGRATIONS, apply_migrations, upgrade
 
 Report = Callable[[int, int], None]  # Rows done, and rows in all.
 
@@ -164,7 +164,7 @@ class Archive:
                 await connection.call(copy_tables)
                 if _read(self._stream, 1):  # Reading past the end is what checks the checksum.
                     raise BadArchive(_DAMAGED)
-                await apply_migrations(connection)
+                await upgrade(connection, is_restored=True)
                 await connection.execute(f"ANALYZE {', '.join(await _own_tables(connection))}")
                 await connection.execute("COMMIT")
 

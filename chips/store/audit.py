@@ -1,22 +1,16 @@
 """Reads the whole log, to export it or to check it. Memory does not grow with the log."""
 
-from collections.abc import AsyncGenerator, AsyncIterator
-from typing import Any
+from collections.abc import AsyncGenerator
 
 import trio
 from attrs import frozen
 
-from chips.core.catalog import read_entry
-from chips.core.draft import Sealed
 from chips.core.ids import digest
-from chips.core.log import GENESIS, Link, chain
-from chips.core.wire import loads
-from chips.store.bridge import Connection, Database
-from chips.store.replay import Replay
-from chips.store.rows import EventRow, event_row
+from chips.core.log import GENESIS, chain
+from chips.store.bridge import Database
+from chips.store.replay import Replay, UnknownEvent, Unreadable, pages
+from chips.store.rows import EventRow
 from chips.store.sql import QUERIES
-
-_LAST_SEQ = 2**63 - 1
 
 
 @frozen(kw_only=True)
@@ -40,33 +34,26 @@ class _Broken(Exception):
         self.problem, self.seq = problem, seq
 
 
-async def _pages(source: Database | Connection, since: int, until: int) -> AsyncIterator[list[Any]]:
-    while rows := await source.fetch(QUERIES["stored_events"], since, until):
-        yield rows
-        since = rows[-1]["seq"]
-
-
 async def export(database: Database, since: int, until: int) -> AsyncGenerator[str]:
     """JSON Lines. A line is the stored body with `digest` and `hash` added as its last fields."""
-    async for rows in _pages(database, since, until):
+    async for rows in pages(database, since, until):
         yield "".join(
-            f'{row["body"][:-1]},"digest":"{row["digest"]}","hash":"{row["hash"]}"}}\n'
-            for row in rows
+            f'{row.body[:-1]},"digest":"{row.digest}","hash":"{row.hash}"}}\n' for row in rows
         )
 
 
 async def verify(database: Database, kept: tuple[int, str] | None) -> AsyncGenerator[Progress]:
     """Yields progress, and last a `Finding`. `kept` is a head that was noted elsewhere."""
     async with database.connection() as connection:
-        await connection.execute(QUERIES["begin_replay"])
+        await connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
         head_seq, head_hash, _ = (await connection.fetch(QUERIES["head"]))[0]
-        replay, checked, last_hash = Replay(connection), 0, GENESIS
+        replay, checked, last_hash = await Replay.begin(connection), 0, GENESIS
         broken = None
         try:
-            async for rows in _pages(connection, 0, _LAST_SEQ):
+            async for rows in pages(connection):
                 for row in rows:
-                    await _check(EventRow(*row), checked + 1, last_hash, replay)
-                    checked, last_hash = row["seq"], row["hash"]
+                    await _check(row, checked + 1, last_hash, replay)
+                    checked, last_hash = row.seq, row.hash
                     if kept and kept[0] == checked and kept[1] != last_hash:
                         problem = f"The log up to event {checked} is not the one that you kept."
                         raise _Broken(problem, checked)
@@ -99,11 +86,9 @@ async def _check(row: EventRow, seq: int, previous_hash: str, replay: Replay) ->
     if row.digest != digest(row.body) or row.hash != chain(previous_hash, seq, row.digest):
         raise altered
     try:
-        flat = loads(row.body)
-        entry = read_entry(flat)
-        readers = await replay.apply(entry, len(row.body))
-    except (ValueError, LookupError, TypeError, AssertionError):
+        if await replay.apply(row) != row:
+            raise altered
+    except UnknownEvent as error:
+        raise _Broken(str(error), seq) from None
+    except Unreadable:
         raise altered from None
-    link = Link(entry, previous_hash, row.hash)
-    if event_row(Sealed(link, flat, row.body, row.digest, readers)) != row:
-        raise altered

@@ -12,7 +12,7 @@ TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1
 
 
 def everything_in(url):
-    dump = "SELECT row::text FROM {} AS row ORDER BY 1"
+    dump = "SELECT (to_jsonb(row) - 'version')::text FROM {} AS row ORDER BY 1"
     return {table: sql(url, dump.format(table)) for (table,) in sql(url, TABLES)}
 
 

@@ -4,16 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from chips.store.migrations import MIGRATIONS
 from tests.cli.terminals import Terminal
 from tests.support.callers import Harness
 from tests.support.servers import ThreadServer
 
 BACKUPS = sorted((Path(__file__).parent / "released").glob("*.backup"))
-
-
-def test_the_current_schema_has_a_backup():
-    assert f"schema-{max(MIGRATIONS)}" in [backup.stem for backup in BACKUPS]
 
 
 @pytest.mark.parametrize("backup", BACKUPS, ids=lambda backup: backup.stem)

@@ -4,7 +4,6 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-import trio
 from attrs import frozen
 
 from chips.api.request import Request
@@ -25,9 +24,6 @@ from chips.core.records.runs import Run, RunState, Steer
 from chips.core.refusals import Forbidden, InvalidEvent
 from chips.core.schema import to_json
 from chips.core.submit import submit
-
-# An agent is blocked and a person is not, so a wait's answer leaves before the decision's receipt.
-_HEAD_START_SECONDS = 0.001
 
 
 @frozen(kw_only=True)
@@ -97,8 +93,6 @@ async def post(request: Request, wait: Decimal | int, **from_route: str) -> Repl
         entry, is_repeat, ask, run = await request.do(
             partial(_land, request.actor, event, prepared)
         )
-    if isinstance(event, asks.Answering) and request.node.fanout.subscribers(event.ask_id):
-        await trio.sleep(_HEAD_START_SECONDS)
     fields: dict[str, Any] = {}
     if ask:
         if wait and ask.state == "pending":
