@@ -1,17 +1,23 @@
-"""The Quart application. Every route goes through `_answer`, every refusal through `_refuse`."""
+"""The Quart application.
+
+Quart's own way through a request makes a context, a request object and two tasks, which together
+cost more than all of Chips's work. So the application has its own `asgi_http_class`: a route in the
+table is matched by Quart's URL map and answered at once, and only the pages go through Quart's
+views. Every route goes through `_answer`, and every refusal through `_refuse`.
+"""
 
 import logging
-from collections.abc import Awaitable, Callable
 from random import getrandbits
 from time import perf_counter
 from typing import Any
+from urllib.parse import urlsplit
 
-import quart
 from quart import Response
-from quart.sessions import NullSession, SessionInterface
 from quart_trio import QuartTrio
+from quart_trio.asgi import TrioASGIHTTPConnection
 from werkzeug.exceptions import HTTPException
 
+from chips.api.exchange import Exchange
 from chips.api.node import Node
 from chips.api.request import Request
 from chips.api.shapes import Keyed
@@ -21,68 +27,81 @@ from chips.core.events.base import Event
 from chips.core.ids import read_id
 from chips.core.refusals import Forbidden, NotFound, Refusal
 from chips.core.text import one_line
-from chips.core.wire import MAX_BODY_BYTES, dumps
+from chips.core.wire import dumps
+from chips.live.waits import HungUp
 
 logger = logging.getLogger("chips")
 
 _FRAMEWORK_REFUSALS = {
     404: ("not_found", "There is no such route. /openapi.json lists them."),
     405: ("method_not_allowed", "This route does not take that method."),
-    408: ("invalid_frame", "The body did not arrive in time."),
-    413: ("too_large", f"The body is over {MAX_BODY_BYTES // 2**20} MiB."),
 }
 
 
-class _NoSessions(SessionInterface):
-    """Chips sets no cookie, and Quart would otherwise make an empty session for each request."""
+class _Connection(TrioASGIHTTPConnection):
+    app: "App"
 
-    _none = NullSession()
-
-    async def open_session(self, app: Any, request: Any) -> NullSession:
-        return self._none
-
-
-def create_app(node: Node) -> QuartTrio:
-    app = QuartTrio("chips", static_folder=None)
-    app.config.update(MAX_CONTENT_LENGTH=MAX_BODY_BYTES, RESPONSE_TIMEOUT=None)
-    # A redirect would lose a POST's body, so a stray slash is matched as it is.
-    app.url_map.merge_slashes = app.url_map.strict_slashes = False
-    app.session_interface = _NoSessions()  # type: ignore[assignment]
-    app.register_blueprint(blueprint)
-    for route in all_routes():
-        name = f"{route.method} {route.path}"
-        app.add_url_rule(
-            route.path, name.replace(".", "_"), _view(node, route, name), methods=[route.method]
-        )
-
-    @app.errorhandler(Exception)
-    async def refuse(error: Exception) -> Response:
-        request_id = _new_request_id()
-        return _respond(_refuse(error, request_id), request_id)
-
-    return app
-
-
-def _new_request_id() -> str:
-    return f"req_{getrandbits(64):016x}"
-
-
-def _view(node: Node, route: Route, name: str) -> Callable[..., Awaitable[Response]]:
-    async def view(**parameters: str) -> Response:
-        started, request_id = perf_counter(), _new_request_id()
-        request = Request(node, quart.request._get_current_object())  # type: ignore[attr-defined]
+    async def __call__(self, receive: Any, send: Any) -> None:
+        started, request_id = perf_counter(), f"req_{getrandbits(64):016x}"
+        exchange = Exchange(self.scope, receive, send)
+        route, parameters = self.app.match(self.scope["method"], self.scope["path"])
         try:
-            answer = await _answer(route, request, parameters)
+            if route:
+                answer = await _answer(route, Request(self.app.node, exchange), parameters)
+            else:
+                answer = await self._page(exchange, send)
+        except HungUp:
+            return
         except Exception as error:
             answer = _refuse(error, request_id)
-        seconds = perf_counter() - started
-        node.metrics.count(name, answer.status, seconds)
-        # The route's pattern, never its path, query, headers or body: those may hold secrets.
-        level = logging.INFO if answer.status >= 400 else logging.DEBUG
-        logger.log(level, "%s %s %d %.1f ms", request_id, name, answer.status, seconds * 1000)
-        return _respond(answer, request_id)
+        if route:
+            _count(self.app.node, route, answer.status, request_id, perf_counter() - started)
+        try:
+            await exchange.reply(answer, request_id)
+        except (HungUp, Refusal):
+            return  # A stream that is left unfinished tells its reader so.
 
-    return view
+    async def _page(self, exchange: Exchange, send: Any) -> Reply:
+        request = self._create_request_from_scope(send)
+        async with self.app.request_context(request) as context:
+            if not request.routing_exception:
+                request.body.set_result(await exchange.body())
+            view_result = await self.app.dispatch_request(context)
+            response = await self.app.finalize_request(view_result, context)
+        assert isinstance(response, Response)
+        body = await response.get_data(as_text=False)
+        return Reply(body, response.status_code, headers=dict(response.headers))
+
+
+class App(QuartTrio):
+    asgi_http_class = _Connection
+
+    def __init__(self, node: Node) -> None:
+        super().__init__("chips", static_folder=None)
+        self.node = node
+        # A redirect would lose a POST's body, so a stray slash is matched as it is.
+        self.url_map.merge_slashes = self.url_map.strict_slashes = False
+        self.register_blueprint(blueprint)
+        self._routes = {route.name: route for route in all_routes()}
+        for name, route in self._routes.items():
+            self.add_url_rule(route.path, name, methods=[route.method])
+        self._urls = self.url_map.bind("")
+
+    def match(self, method: str, target: str) -> tuple[Route | None, Any]:
+        """The route and its parameters, or None for whatever Quart answers itself."""
+        try:
+            path = target if target[0] == "/" else urlsplit(target).path
+            name, parameters = self._urls.match(path, method)
+        except (HTTPException, ValueError):
+            return None, None
+        return None if method == "OPTIONS" else self._routes.get(name), parameters
+
+
+def _count(node: Node, route: Route, status: int, request_id: str, seconds: float) -> None:
+    node.metrics.count(route.name, status, seconds)
+    # The route's pattern, never its path, query, headers or body: those may hold secrets.
+    level = logging.INFO if status >= 400 else logging.DEBUG
+    logger.log(level, "%s %s %d %.1f ms", request_id, route.name, status, seconds * 1000)
 
 
 async def _answer(route: Route, request: Request, parameters: dict[str, str]) -> Reply:
@@ -139,8 +158,3 @@ def _refuse(error: Exception, request_id: str) -> Reply:
         headers["WWW-Authenticate"] = "Bearer"
     envelope = {"error": {"code": code, "message": message, "request_id": request_id, **details}}
     return Reply(dumps(envelope), status, headers=headers)
-
-
-def _respond(answer: Reply, request_id: str) -> Response:
-    headers = {"X-Request-Id": request_id, "Cache-Control": "no-store", **(answer.headers or {})}
-    return Response(answer.body, answer.status, headers, content_type=answer.content_type)

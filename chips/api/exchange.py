@@ -1,82 +1,104 @@
-"""ASGI middleware that bounds a request's body, and ends the response once Quart has finished.
+"""One request and its reply on the wire, in ASGI's messages."""
 
-- Quart 0.23 holds all of a chunked body before it checks the size, so here it is given no more
-  than it takes to refuse.
-- Hypercorn readies a connection for its next request as a response ends, and Quart cancels its own
-  task at that same moment. That would lose the idle timer, and idle sockets would stay for good.
-- Hanging up on a body that is still arriving resets the connection, so a client that was refused
-  early would never read why.
-"""
-
-from collections.abc import Awaitable
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import aclosing
 from typing import Any
 
 import trio
-from attrs import define, frozen
-from hypercorn.typing import ASGIFramework, ASGIReceiveCallable, ASGISendCallable, Scope
 
+from chips.api.table import Reply
+from chips.core.exception_groups import lone_error
+from chips.core.refusals import TooLarge, TooSlow
 from chips.core.wire import MAX_BODY_BYTES
+from chips.live.waits import HungUp
 
+BODY_SECONDS = 60
 LINGER_SECONDS = 2
 
 
-@define
-class _Exchange:
-    _receive: ASGIReceiveCallable
-    _send: ASGISendCallable
-    _is_arriving: bool = True
-    _size: int = 0
-    _ending: Any = None
+class Exchange:
+    __slots__ = ("_is_arriving", "_receive", "_send", "scope")
 
-    def receive(self) -> Awaitable[Any]:
-        # A parked wait stays in this call, and a frame of ours would cost each 300 bytes.
-        return self._receive_body() if self._is_arriving else self._receive()
+    def __init__(self, scope: Any, receive: Any, send: Any) -> None:
+        self.scope, self._receive, self._send = scope, receive, send
+        self._is_arriving = True
 
-    async def _receive_body(self) -> Any:
-        while True:
-            message: Any = await self._receive()
-            self._is_arriving = message.get("more_body", False)
-            if self._size <= MAX_BODY_BYTES or message["type"] != "http.request":
-                break
-        self._size += len(message.get("body", b""))
-        return message | {"more_body": False} if self._size > MAX_BODY_BYTES else message
+    def header(self, name: bytes) -> str:
+        for sent, value in self.scope["headers"]:
+            if sent == name:
+                text: str = value.decode("latin-1")
+                return text
+        return ""
 
-    async def send(self, message: Any) -> None:
-        if message["type"] == "http.response.body" and not message["more_body"]:
-            self._ending = message
+    async def body(self) -> bytes:
+        """Refused as soon as it is known to be too large, whether or not it says its length."""
+        announced = self.header(b"content-length")
+        size, pieces = 0, list[bytes]()
+        with trio.move_on_after(BODY_SECONDS):
+            while max(size, int(announced or 0)) <= MAX_BODY_BYTES:
+                if not self._is_arriving:
+                    return b"".join(pieces)
+                message = await self._receive()
+                self._is_arriving = message.get("more_body", False)
+                if message["type"] == "http.disconnect":
+                    raise HungUp
+                pieces.append(message["body"])
+                size += len(pieces[-1])
+            raise TooLarge(f"The body is over {MAX_BODY_BYTES // 2**20} MiB.")
+        raise TooSlow("The body did not arrive in time.")
+
+    async def watch(self) -> None:
+        """Raises HungUp when the caller has gone. What is left of the body is dropped."""
+        while (message := await self._receive())["type"] != "http.disconnect":
+            self._is_arriving = message["more_body"]
+        raise HungUp
+
+    async def reply(self, reply: Reply, request_id: str) -> None:
+        headers = {
+            "content-type": reply.content_type,
+            "x-request-id": request_id,
+            "cache-control": "no-store",
+        }
+        for name, value in (reply.headers or {}).items():
+            headers[name.lower()] = value
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        if isinstance(body, bytes):
+            headers["content-length"] = str(len(body))
+        listed = [(name.encode(), value.encode()) for name, value in headers.items()]
+        await self._send({"type": "http.response.start", "status": reply.status, "headers": listed})
+        if isinstance(body, bytes):
+            await self._write(body)
         else:
-            await self._send(message)
+            await self._stream(body)
+        await (self._linger() if self._is_arriving else self._write(b"", more=False))
 
-    async def end(self) -> None:
-        if self._ending is None:
-            return
-        if self._is_arriving:
-            with trio.move_on_after(LINGER_SECONDS):
-                await self._discard_body()
+    def _write(self, data: bytes, more: bool = True) -> Awaitable[None]:
+        message = {"type": "http.response.body", "body": data, "more_body": more}
+        sending: Awaitable[None] = self._send(message)
+        return sending
+
+    async def _stream(self, pieces: AsyncIterator[str]) -> None:
+        with lone_error():
+            async with trio.open_nursery() as nursery, aclosing(pieces):  # type: ignore[type-var]
+                nursery.start_soon(self.watch)
+                async for piece in pieces:
+                    await self._write(piece.encode())
+                nursery.cancel_scope.cancel()
+
+    async def _linger(self) -> None:
+        """Hanging up on a body that is still arriving would reset the connection, and a client
+        that was refused early would never read why."""
+        with trio.move_on_after(LINGER_SECONDS):
+            await self._discard_body()
         if not self._is_arriving:
-            await self._send(self._ending)
+            await self._write(b"", more=False)
             return
         # Hypercorn's queue to the application must keep moving, or the ending would block on it.
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._discard_body)
-            await self._send(self._ending)
+            await self._write(b"", more=False)
             nursery.cancel_scope.cancel()
 
     async def _discard_body(self) -> None:
         while self._is_arriving:
-            self._is_arriving = bool((await self._receive()).get("more_body"))
-
-
-@frozen
-class Exchanges:
-    _app: ASGIFramework
-
-    async def __call__(
-        self, scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable
-    ) -> None:
-        if scope["type"] != "http":
-            await self._app(scope, receive, send)
-            return
-        exchange = _Exchange(receive, send)
-        await self._app(scope, exchange.receive, exchange.send)
-        await exchange.end()
+            self._is_arriving = (await self._receive()).get("more_body", False)

@@ -1,13 +1,12 @@
 """One request, as a route sees it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from decimal import Decimal
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
-import quart
-
+from chips.api.exchange import Exchange
 from chips.api.node import Node
 from chips.core.access import Caller, require_unrevoked
 from chips.core.draft import Draft
@@ -17,6 +16,8 @@ from chips.core.schema import parse, sendable
 from chips.core.signing import signed_text
 from chips.core.submit import once
 from chips.core.wire import read_body
+from chips.live.fanout import Wants
+from chips.live.waits import V, wait
 
 T = TypeVar("T")
 
@@ -24,12 +25,12 @@ LARGE_BODY_BYTES = 64 * 1024
 
 
 class Request:
-    __slots__ = ("caller", "http", "ignored", "is_proven", "node", "raw_body")
+    __slots__ = ("caller", "exchange", "ignored", "is_proven", "node", "raw_body")
     caller: Caller
 
-    def __init__(self, node: Node, request: quart.Request) -> None:
+    def __init__(self, node: Node, exchange: Exchange) -> None:
         self.node = node
-        self.http = request
+        self.exchange = exchange
         self.raw_body = b""
         self.ignored: Sequence[str] = ()
         self.is_proven = False
@@ -39,24 +40,21 @@ class Request:
         return self.caller.actor
 
     def header(self, name: bytes) -> str:
-        for sent, value in self.http.scope["headers"]:
-            if sent == name:
-                return value.decode("latin-1")
-        return ""
+        return self.exchange.header(name)
 
     async def receive(self) -> None:
-        if self.http.method != "GET":
-            self.raw_body = await self.http.get_data(True, False, False)
+        if self.exchange.scope["method"] != "GET":
+            self.raw_body = await self.exchange.body()
 
     async def identify(self) -> None:
         credentials = self.node.credentials
         if device_id := self.header(b"x-chips-device"):
             await self.receive()
-            scope, timestamp = self.http.scope, self.header(b"x-chips-timestamp")
+            scope, timestamp = self.exchange.scope, self.header(b"x-chips-timestamp")
             query = scope["query_string"]
             target = (scope["raw_path"] + (query and b"?" + query)).decode("latin-1")
             key = self.header(b"idempotency-key")
-            text = signed_text(self.http.method, target, timestamp, key, self.raw_body)
+            text = signed_text(scope["method"], target, timestamp, key, self.raw_body)
             signature = self.header(b"x-chips-signature")
             self.caller = await credentials.person(device_id, timestamp, signature, text)
         elif authorization := self.header(b"authorization"):
@@ -90,6 +88,16 @@ class Request:
         """Check only the credential. Returns the head's seq."""
         return await self.do(lambda draft: draft.head.seq)
 
+    def wait(
+        self,
+        topics: tuple[str, ...],
+        read: Callable[[], Awaitable[V]],
+        timeout: Decimal | int,
+        wants: Wants | None = None,
+    ) -> Awaitable[V]:
+        """Wait on the log, for as long as the caller stays on the line."""
+        return wait(self.node.fanout, topics, read, float(timeout), self.exchange.watch, wants)
+
     def fields(self, may_be_empty: bool = False) -> dict[str, Any]:
         """The body's fields, with the Idempotency-Key header standing in for a missing key."""
         fields = {} if may_be_empty and not self.raw_body else read_body(self.raw_body)
@@ -116,7 +124,7 @@ class Request:
     def query(self, cls: type[T]) -> T:
         """A query is all text, so numbers and flags in it are read as the JSON that they spell."""
         known = sendable(cls)
-        fields: dict[str, Any] = dict(parse_qsl(self.http.query_string.decode()))
+        fields: dict[str, Any] = dict(parse_qsl(self.exchange.scope["query_string"].decode()))
         for name, text in fields.items():
             if known.get(name) in (int, Decimal, bool):
                 with suppress(Refusal):

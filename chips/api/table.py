@@ -5,7 +5,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from chips.api import routes
 from chips.core.wire import dumps
@@ -53,6 +53,11 @@ class Route:
     statuses: tuple[int, ...]
     query: type | None
     body: type | None
+    name: str = field(init=False)
+
+    @name.default
+    def _name(self) -> str:
+        return f"{self.method} {self.path}"
 
 
 def all_routes() -> list[Route]:

@@ -31,6 +31,10 @@ class NotFound(Refusal):
     status, code = 404, "not_found"
 
 
+class TooSlow(Refusal):
+    status, code = 408, "invalid_frame"
+
+
 class Conflict(Refusal):
     status, code = 409, "conflict"
 

@@ -1,6 +1,6 @@
 """Hands entries to the memory channels that subscribed to their topics. It never blocks."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Self
 
@@ -16,6 +16,8 @@ ACCESS = "access"  # Anyone loses a credential or a space.
 
 LOSSES = (workspace.TokenRevoked, workspace.DeviceRevoked, workspace.MembershipRemoved)
 
+Wants = Callable[[Entry], bool]
+
 
 def topics_of(entry: Entry) -> tuple[str, ...]:
     event = entry.event
@@ -29,12 +31,16 @@ def topics_of(entry: Entry) -> tuple[str, ...]:
 class Subscription:
     """Entries in order, for as long as its `with` block lasts. Thousands may be parked at once."""
 
-    __slots__ = ("_by_topic", "_missed", "_receive", "_send", "_topics")
+    __slots__ = ("_by_topic", "_missed", "_receive", "_send", "_topics", "wants")
 
     def __init__(
-        self, by_topic: dict[str, set["Subscription"]], topics: tuple[str, ...], capacity: int
+        self,
+        by_topic: dict[str, set["Subscription"]],
+        topics: tuple[str, ...],
+        capacity: int,
+        wants: Wants | None,
     ) -> None:
-        self._by_topic, self._topics = by_topic, topics
+        self._by_topic, self._topics, self.wants = by_topic, topics, wants
         self._send, self._receive = trio.open_memory_channel[Entry | None](capacity)
         self._missed = False
 
@@ -77,9 +83,14 @@ class Fanout:
         self._by_topic: dict[str, set[Subscription]] = {}
         self._closed = False
 
-    def subscribe(self, *topics: str, capacity: int = 64) -> Subscription:
-        """No entry may belong to two of `topics`, or it would arrive twice."""
-        subscription = Subscription(self._by_topic, topics, capacity)
+    def subscribe(
+        self, *topics: str, capacity: int = 64, wants: Wants | None = None
+    ) -> Subscription:
+        """No entry may belong to two of `topics`, or it would arrive twice.
+
+        An entry that `wants` turns down wakes no task.
+        """
+        subscription = Subscription(self._by_topic, topics, capacity, wants)
         if self._closed:
             subscription.close()
         return subscription
@@ -87,7 +98,8 @@ class Fanout:
     def deliver(self, entry: Entry) -> None:
         for topic in topics_of(entry):
             for subscription in self._by_topic.get(topic, ()):
-                subscription.offer(entry)
+                if subscription.wants is None or subscription.wants(entry):
+                    subscription.offer(entry)
 
     def tell_to_reread(self) -> None:
         """Tell every subscriber to read again."""

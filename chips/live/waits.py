@@ -17,9 +17,13 @@ from chips.core.log import Entry
 from chips.core.projection.asks import after
 from chips.core.records.asks import Ask
 from chips.core.refusals import RateLimited, Unavailable
-from chips.live.fanout import ACCESS, Fanout
+from chips.live.fanout import ACCESS, Fanout, Wants
 
 RETRY_SECONDS = 1.0
+
+
+class HungUp(Exception):
+    """The caller has gone."""
 
 
 class View(Protocol):
@@ -35,27 +39,33 @@ class View(Protocol):
         """How it stands after a later entry, or None if only another read can tell."""
 
 
-S = TypeVar("S", bound=View)
+V = TypeVar("V", bound=View)
 
 
 async def wait(
-    fanout: Fanout, topics: tuple[str, ...], read: Callable[[], Awaitable[S]], timeout: float
-) -> S:
-    """Ends when the view is settled, at the timeout, at shutdown, or when `read` refuses."""
+    fanout: Fanout,
+    topics: tuple[str, ...],
+    read: Callable[[], Awaitable[V]],
+    timeout: float,
+    watch_caller: Callable[[], Awaitable[None]] = trio.sleep_forever,
+    wants: Wants | None = None,
+) -> V:
+    """Ends when the view is settled, at the timeout, at shutdown, or when `read` refuses.
+
+    `watch_caller` raises HungUp once nobody is left to answer.
+    """
     deadline = trio.current_time() + timeout
-    with fanout.subscribe(*topics) as subscription:
+    with fanout.subscribe(*topics, wants=wants) as subscription:
         view = await read()
         if view.is_settled or timeout == 0:
             return view
-
-        # The wait is the nursery's only task: a child would cost 3 KB, and delay the wake.
         try:
             async with trio.open_nursery() as nursery:
                 nursery.cancel_scope.deadline = deadline
+                nursery.start_soon(watch_caller)
                 while not view.is_settled:
-                    entry = await subscription.receive()
-                    if entry is None or entry.seq > view.seq:
-                        view = (entry and view.after(entry)) or await _read_patiently(read)
+                    view = _after(view, await subscription.receive()) or await _read_patiently(read)
+                nursery.cancel_scope.cancel()
         except ExceptionGroup as group:
             if not isinstance(error := group.exceptions[0], trio.EndOfChannel):
                 raise error from None
@@ -67,7 +77,19 @@ async def wait(
     return view
 
 
-async def _read_patiently(read: Callable[[], Awaitable[S]]) -> S:
+def _after(view: V, entry: Entry | None) -> V | None:
+    """None if only another read can tell.
+
+    The read usually covered an entry at or before its `seq`. But after a failover that lost writes,
+    the same `seq` names another entry, so one that matters is never skipped.
+    """
+    if entry is None:
+        return None
+    later = view.after(entry)
+    return None if entry.seq <= view.seq and later is not view else later
+
+
+async def _read_patiently(read: Callable[[], Awaitable[V]]) -> V:
     """A parked wait outlives the database being away."""
     while True:
         with suppress(Unavailable, RateLimited):
@@ -101,6 +123,6 @@ class AskView:
         return self.ask.state != "pending"
 
     def after(self, entry: Entry) -> Self | None:
-        if isinstance(entry.event, asks.AskEvent):
+        if isinstance(entry.event, asks.AskEvent) and not isinstance(entry.event, asks.Asking):
             return evolve(self, ask=after(self.ask, entry), seq=entry.seq)
         return None if takes_access_from(self.caller, entry) else self

@@ -5,18 +5,19 @@ import logging
 import os
 import resource
 import socket
+import sys
 
 import trio
 from hypercorn.config import Config
 from hypercorn.trio import serve as run_hypercorn
 
-from chips.api.app import create_app
-from chips.api.exchange import Exchanges
+from chips.api.app import App
 from chips.api.node import Node
 
 # Longer than a client's round of 25 s, so that a connection is not closed as it is reused.
 IDLE_SECONDS = 30.0
 IDLE_SECONDS_IN_A_CROWD = 2.0
+STALLED_SECONDS = 60.0
 _STDERR = 2
 
 
@@ -41,6 +42,10 @@ async def serve(
     keyfile: str | None = None,
 ) -> None:
     """Takes over `sockets` and serves until `stop` is set. Open waits are then answered."""
+    for each in sockets if sys.platform == "linux" else ():
+        # A reader that stops reading would hold its page in memory. Hypercorn shields each write
+        # from cancellation, so the kernel has to end it.
+        each.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(STALLED_SECONDS * 1000))
     config = _Config()
     config.bind = [f"fd://{each.detach()}" for each in sockets]
     config.certfile, config.keyfile = certfile, keyfile
@@ -58,4 +63,4 @@ async def serve(
         await stop.wait()
         node.fanout.close()
 
-    await run_hypercorn(Exchanges(create_app(node)), config, shutdown_trigger=stopped)
+    await run_hypercorn(App(node), config, shutdown_trigger=stopped)

@@ -3,6 +3,7 @@
 import pytest
 
 from chips.live.fanout import EVERYTHING
+from chips.store.lists import Lists
 from tests.support.callers import in_background
 
 
@@ -67,3 +68,21 @@ def test_approvals_page_newest_first(harness):
     rest = harness.get("/approvals", limit=2, cursor=first["next_cursor"])
     assert [each["approval_id"] for each in first["approvals"] + rest["approvals"]] == ids[::-1]
     assert rest["next_cursor"] is None
+
+
+def test_a_filtered_long_poll_searches_no_stretch_of_the_log_twice(fresh, monkeypatch):
+    harness, searched, search = fresh.owner.register(), [], Lists.events
+
+    def counted(lists, *args, **options):
+        searched.append(options["until"] - options["since"])
+        return search(lists, *args, **options)
+
+    monkeypatch.setattr(Lists, "events", counted)
+    run_id = harness.start_run()
+    polled = in_background(harness.get, "/events", type="run.pause", timeout=30)
+    fresh.until_parked(1, EVERYTHING)
+    for _ in range(10):
+        harness.start_run()
+    paused = fresh.owner.post("/events", {"type": "run.pause", "run_id": run_id})
+    assert [event["seq"] for event in polled.result()["events"]] == [paused["seq"]]
+    assert (len(searched), sum(searched)) == (2, paused["seq"])

@@ -4,12 +4,13 @@ import socket
 from contextlib import suppress
 from decimal import Decimal
 
+import psutil
 import pytest
 
 from chips.core.ids import new_id
 from chips.core.wire import MAX_BODY_BYTES, MAX_VALUES, dumps
 from tests.support.callers import Caller, in_background
-from tests.support.servers import ThreadServer
+from tests.support.servers import ThreadServer, until
 
 
 @pytest.fixture(scope="module")
@@ -187,3 +188,25 @@ def test_a_connection_left_idle_after_a_request_is_closed(database_url, tmp_path
     ):
         connection.sendall(b"GET /v1/health HTTP/1.1\r\nHost: x\r\n\r\n")
         assert connection.makefile("rb").read().startswith(b"HTTP/1.1 200")
+
+
+def test_a_reader_that_stops_reading_is_dropped(database_url, tmp_path, monkeypatch):
+    monkeypatch.setattr("chips.server.http.STALLED_SECONDS", 0.3)
+    with ThreadServer(database_url, tmp_path) as server, socket.socket() as connection:
+        harness = server.owner.register()
+        harness.ask(action={"kind": "save", "input": "x" * 8_000_000})
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        connection.connect(("127.0.0.1", server.port))
+        head = f"GET /v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {harness.token}\r\n"
+        connection.sendall(f"{head}\r\n".encode())
+        assert connection.recv(12) == b"HTTP/1.1 200"
+        reader = connection.getsockname()
+        until(lambda: all(each.raddr != reader for each in psutil.Process().net_connections()))
+
+
+def test_a_body_that_never_ends_is_408(chips, harness, monkeypatch):
+    monkeypatch.setattr("chips.api.exchange.BODY_SECONDS", 0.05)
+    head = f"POST /v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {harness.token}\r\n"
+    with socket.create_connection(("127.0.0.1", chips.port), timeout=20) as connection:
+        connection.sendall(f"{head}Content-Length: 10\r\n\r\n{{".encode())
+        assert connection.recv(12) == b"HTTP/1.1 408"

@@ -125,7 +125,7 @@ class World:
         ids = self.caller.actor.id, self.caller.credential_id
         self.commit(lambda draft: harnesses.revoke_token(draft, self.owner, *ids))
 
-    async def wait(self, approval_id, timeout=900):
+    async def wait(self, approval_id, timeout=900, watch_caller=trio.sleep_forever):
         def look(draft):
             self.reads += 1
             require_unrevoked(draft, self.caller)
@@ -133,7 +133,8 @@ class World:
             return AskView(self.caller, approval, draft.head.seq)
 
         read = partial(self.query, self.commit, look)
-        return (await wait(self.fanout, AskView.topics(approval_id), read, timeout)).ask
+        topics = AskView.topics(approval_id)
+        return (await wait(self.fanout, topics, read, timeout, watch_caller)).ask
 
 
 @pytest.fixture(params=range(25), ids="schedule{}".format)

@@ -10,6 +10,7 @@ from chips.core.records.asks import Approval
 from chips.core.refusals import InvalidEvent, Unauthorized
 from chips.live.fanout import ACCESS, EVERYTHING
 from chips.live.tail import HEARTBEAT
+from chips.live.waits import HungUp
 
 
 def start_waiting(nursery, world, approval_id, timeout=900):
@@ -174,3 +175,28 @@ async def test_shutdown_answers_waits_as_they_stand(autojump_clock, world):
         await world.dawdle()
         world.fanout.close()
     assert seen == [(None, 0)]
+
+
+async def test_a_wait_that_read_a_write_that_was_then_lost_still_wakes(autojump_clock, world):
+    approval_id = world.ask()
+    await trio.sleep(2 * HEARTBEAT + 0.1)
+    replica = world.records.copy(), world.links.copy()
+    world.loses_notifications = True
+    world.ask()  # The wait will read this, and the tail never will.
+    async with trio.open_nursery() as nursery:
+        seen = start_waiting(nursery, world, approval_id)
+        await wait_all_tasks_blocked()
+        world.records, world.links = replica
+        world.decide(approval_id, "denied")
+    [(resolution, woken_at)] = seen
+    assert (resolution, woken_at <= 3 * HEARTBEAT) == ("denied", True)
+
+
+async def test_a_hang_up_ends_the_wait_at_once(autojump_clock, world):
+    async def hang_up_soon():
+        await trio.sleep(3)
+        raise HungUp
+
+    with pytest.raises(HungUp):
+        await world.wait(world.ask(), watch_caller=hang_up_soon)
+    assert (trio.current_time(), world.fanout.subscribers(ACCESS)) == (3, 0)

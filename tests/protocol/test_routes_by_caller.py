@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from chips.api.app import create_app
+from chips.api.app import App
 from tests.protocol.scene import BY_NAME, Scene, assert_described
 
 UNKNOWN = ["nobody", "revoked_token", "revoked_device"]
@@ -77,7 +77,7 @@ def team(apart):
 
 def test_no_route_is_left_out(chips):
     assert set(EXPECTED) == set(BY_NAME)
-    served = {rule.rule for rule in create_app(chips.node).url_map.iter_rules()}
+    served = {rule.rule for rule in App(chips.node).url_map.iter_rules()}
     beside_the_table = served - {route.path for route in BY_NAME.values()}
     assert not [path for path in beside_the_table if path.startswith("/v1")]
 

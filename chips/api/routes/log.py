@@ -1,9 +1,10 @@
 """Reading the log, and waiting for more of it."""
 
 from decimal import Decimal
+from math import inf
 from typing import Any, Self
 
-from attrs import evolve, frozen
+from attrs import define, frozen
 
 from chips.api.request import Request
 from chips.api.routes.spaces import scope_of
@@ -16,9 +17,10 @@ from chips.core.fields import Count, RunId, SpaceId
 from chips.core.log import Entry
 from chips.core.refusals import InvalidEvent
 from chips.core.text import one_line
-from chips.live.fanout import EVERYTHING
-from chips.live.waits import wait
+from chips.live.fanout import EVERYTHING, LOSSES
 from chips.store.lists import Page
+
+_JOININGS = (MembershipAdded, SpaceCreated)
 
 
 @frozen(kw_only=True)
@@ -58,10 +60,9 @@ class _LogView:
         return bool(self.page.bodies) or self.lost_a_space
 
     def after(self, entry: Entry) -> Self | None:
-        event = entry.event
-        if event.space_id is None or isinstance(event, MembershipAdded | SpaceCreated):
-            return None
-        return None if event.space_id in self.space_ids else evolve(self, seq=entry.seq)
+        space_id = entry.event.space_id
+        is_elsewhere = space_id is not None and space_id not in self.space_ids
+        return self if is_elsewhere and not isinstance(entry.event, _JOININGS) else None
 
 
 def _types(listed: str | None) -> list[str] | None:
@@ -72,31 +73,53 @@ def _types(listed: str | None) -> list[str] | None:
     return types
 
 
-@route("GET", "/v1/events", EITHER, Events, query=LogQuery)
-async def list_events(request: Request, query: LogQuery) -> Reply:
-    """Events that the caller may read, in `seq` order."""
-    types = _types(query.type)
-    seen: _LogView | None = None
+@define
+class _Poll:
+    """One request's search. Each stretch of the log is searched once, however busy it is."""
 
-    async def read() -> _LogView:
-        nonlocal seen
+    request: Request
+    query: LogQuery
+    types: list[str] | None
+    _seen: _LogView | None = None
+    _first_wanted: float = inf
+
+    def wants(self, entry: Entry) -> bool:
+        event, query = entry.event, self.query
+        fits = (
+            query.run_id in (None, event.run_id)
+            and query.space_id in (None, event.space_id)
+            and (self.types is None or event.type in self.types)
+        )
+        if fits:
+            self._first_wanted = min(self._first_wanted, entry.seq)
+        return fits or isinstance(event, (*_JOININGS, *LOSSES))
+
+    async def read(self) -> _LogView:
+        request, query, seen = self.request, self.query, self._seen
         scope = await scope_of(request, query.space_id, query.run_id)
-        space_ids = frozenset(scope.space_ids)
+        space_ids, since = frozenset(scope.space_ids), query.since
+        if seen and space_ids <= seen.space_ids:
+            since = max(since, int(min(seen.seq, self._first_wanted - 1)))
         page = await request.node.lists.events(
             scope.space_ids,
             reader_id=None if query.space_id or query.run_id else request.actor.id,
             is_admin=scope.is_admin,
-            since=query.since,
+            since=since,
             until=scope.head_seq,
             run_id=query.run_id,
-            types=types,
+            types=self.types,
             brief=query.brief,
             limit=min(query.last or query.limit, MAX_PAGE),
             newest=query.last is not None,
         )
         lost_a_space = seen is not None and not seen.space_ids <= space_ids
-        seen = _LogView(space_ids, page, scope.head_seq, lost_a_space)
-        return seen
+        self._seen = _LogView(space_ids, page, scope.head_seq, lost_a_space)
+        return self._seen
 
-    view = await wait(request.node.fanout, (EVERYTHING,), read, float(query.timeout))
+
+@route("GET", "/v1/events", EITHER, Events, query=LogQuery)
+async def list_events(request: Request, query: LogQuery) -> Reply:
+    """Events that the caller may read, in `seq` order."""
+    poll = _Poll(request, query, _types(query.type))
+    view = await request.wait((EVERYTHING,), poll.read, query.timeout, poll.wants)
     return listing("events", view.page, view.seq)

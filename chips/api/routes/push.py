@@ -135,7 +135,7 @@ def _allowed_address(request: Request, me: Person, kind: Kind, text: str) -> Add
 async def _once(request: Request, key: str, work: Callable[[], Awaitable[Any]]) -> dict[str, Any]:
     """These writes are not in the log, so their keys are kept beside it, for a day."""
     outbox = request.node.courier.outbox
-    receipt = receipt_for(request.actor, f"{request.http.path}\n{key}")
+    receipt = receipt_for(request.actor, f"{request.exchange.scope['path']}\n{key}")
     if first := await outbox.first_answer(receipt):
         return {**loads(first), "duplicate": True}
     answer = to_json(await work())
