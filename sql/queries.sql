@@ -63,7 +63,7 @@ FROM (
 WHERE before < 4000000 ORDER BY seq;
 
 -- name: deadlines
-SELECT id, due FROM records WHERE state = 'pending';
+SELECT id, due, position FROM records WHERE state = 'pending';
 
 -- name: open_asks_of
 SELECT id FROM records WHERE state = 'pending' AND parent_id = ANY ($1::text[]);

@@ -10,6 +10,7 @@ from chips.core.events.base import Event
 from chips.core.events.workspace import HarnessEvent, PersonEvent
 from chips.core.ids import digest, new_id
 from chips.core.log import Actor, Entry, Head, Link, chain
+from chips.core.records.clock import Clock
 from chips.core.records.workspace import Harness
 from chips.core.state import Source, State
 from chips.core.wire import dumps
@@ -50,10 +51,19 @@ class Draft(State):
         super().__init__(source)
         self._project = project
         self.head = head
-        # Time in the log never runs backwards, and is no finer than it is written.
-        self.now = max(now.replace(microsecond=now.microsecond // 1000 * 1000), head.ts)
+        # No finer than it is written. It follows the clock even backwards: only `seq` orders.
+        self.now = now.replace(microsecond=now.microsecond // 1000 * 1000)
         self.guarded_paths = guarded_paths
         self.appended: list[Sealed] = []
+
+    def corrected(self, moment: datetime, seq: int) -> datetime:
+        """A moment that was named at `seq`, allowing for the clock being set back since."""
+        clock = self.find(Clock, Clock.ID)
+        return clock.corrected(moment, seq) if clock else moment
+
+    def is_past(self, deadline: datetime, seq: int) -> bool:
+        """Whether a deadline that the event at `seq` set has come."""
+        return self.now >= self.corrected(deadline, seq)
 
     def append(self, actor: Actor, event: Event) -> Entry:
         """Put an event at the end of the log, and change the projections with it."""

@@ -7,6 +7,7 @@ from typing import Self
 import trio
 
 from chips.core.events import asks, workspace
+from chips.core.events.clock import ClockSetBack
 from chips.core.log import Entry
 
 # Besides these, each ask's id is a topic.
@@ -96,6 +97,9 @@ class Fanout:
         return subscription
 
     def deliver(self, entry: Entry) -> None:
+        if isinstance(entry.event, ClockSetBack):  # Every deadline has moved.
+            for subscription in self._by_topic.get(ASKS, ()):
+                subscription.offer(None)
         for topic in topics_of(entry):
             for subscription in self._by_topic.get(topic, ()):
                 if subscription.wants is None or subscription.wants(entry):

@@ -22,13 +22,14 @@ Why this is right:
 import logging
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Generic, TypeVar
 
 import outcome
 import trio
 from attrs import define, field
 
+from chips.core.admission.clock import Expected, notice_setback
 from chips.core.catalog import project
 from chips.core.draft import Draft
 from chips.core.log import GENESIS, Head, Link
@@ -84,6 +85,8 @@ class Appender:
         self._memory = Memory()
         self._head = Head(0, GENESIS, datetime.fromtimestamp(0, UTC))
         self._has_rivals = False
+        # The wall clock, Trio's steady one and the head's seq, when a group last succeeded.
+        self._last_seen: tuple[datetime, float, int] | None = None
         self._queues: dict[str, deque[_Job[Any]]] = {}
         self._queued_bytes = Counter[str]()
         self._arrival = trio.Event()
@@ -137,6 +140,7 @@ class Appender:
     async def _finish(self, group: list[_Job[Any]]) -> None:
         try:
             await self._settle(group)
+            self._last_seen = *self._ran_at, self._head.seq
         except Unavailable as error:
             self._hang_up()
             # Those still queued would each wait out the same silence.
@@ -194,7 +198,13 @@ class Appender:
 
     def _run_jobs(self, group: list[_Job[Any]]) -> Draft:
         self._memory.consulted = set()
-        draft = Draft(self._memory.recall, project, self._head, self._clock(), self._guarded_paths)
+        now, steady = self._ran_at = self._clock(), trio.current_time()
+        draft = Draft(self._memory.recall, project, self._head, now, self._guarded_paths)
+        expected = None
+        if self._last_seen:
+            then, steady_then, seq = self._last_seen
+            expected = Expected(then + timedelta(seconds=steady - steady_then), seq)
+        notice_setback(draft, expected)
         for job in group:
             try:
                 job.result = outcome.Value(draft.attempt(job.work))

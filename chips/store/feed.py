@@ -5,7 +5,9 @@ from datetime import datetime
 
 from chips.core.catalog import read_entry
 from chips.core.log import GENESIS, Head, Link
+from chips.core.records.clock import Clock
 from chips.core.refusals import Unavailable
+from chips.core.schema import from_json
 from chips.core.wire import loads
 from chips.store.bridge import Connection, Database, Row
 from chips.store.sql import QUERIES
@@ -54,4 +56,7 @@ class PostgresFeed:
         return links
 
     async def deadlines(self) -> dict[str, datetime]:
-        return {row["id"]: row["due"] for row in await self._database.fetch(QUERIES["deadlines"])}
+        rows = await self._database.fetch(QUERIES["deadlines"])
+        stored = await self._database.fetch(QUERIES["every"], Clock.stored_as)
+        clock = from_json(Clock, loads(stored[0]["body"])) if stored else Clock()
+        return {row["id"]: clock.corrected(row["due"], row["position"]) for row in rows}
