@@ -148,3 +148,9 @@ WHERE (s.position, s.space_id, s.run_id, s.parent_id, s.state, s.due, s.for_peop
       (r.position, r.space_id, r.run_id, r.parent_id, r.state, r.due, r.for_people, r.members,
        r.search, r.brief, r.body)
 LIMIT 1;
+
+-- name: could_write
+-- Fails where a write would: it spills 300 KB to the database's disk, and leaves nothing there.
+SET LOCAL work_mem = '64kB';
+SELECT count(*) FROM generate_series(1, 20000);
+UPDATE head SET seq = seq WHERE false;

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, closing
 from datetime import UTC, datetime
+from math import inf
 from pathlib import Path
 
 import trio
@@ -22,7 +23,7 @@ from chips.core.records.workspace import Device, Workspace
 from chips.core.refusals import NotFound
 from chips.live.expiry import Expiry
 from chips.live.fanout import Fanout
-from chips.live.tail import Tail
+from chips.live.tail import HEARTBEAT, Tail
 from chips.push.courier import Courier
 from chips.store.appender import Appender
 from chips.store.bridge import Database, open_database
@@ -30,6 +31,7 @@ from chips.store.feed import PostgresFeed
 from chips.store.lists import Lists
 from chips.store.migrations import migrate
 from chips.store.push import Outbox
+from chips.store.sql import QUERIES
 
 
 def wall_clock() -> datetime:
@@ -65,6 +67,7 @@ class Node:
             settings.public_url,
             settings.push_hosts,
         )
+        self._had_room_at = -inf
         self.turns = defaultdict[str, trio.Lock](trio.Lock)
         self.credentials = Credentials(self.appender, settings.clock)
         self.metrics = Metrics(self.appender, self.tail, self.fanout, self.expiry)
@@ -74,6 +77,12 @@ class Node:
         return await self.appender.do(
             lambda draft: [a for a in ask_ids if expire(draft, a, prepared)]
         )
+
+    async def require_room(self) -> None:
+        """Anyone may ask for this, so a good answer holds for a heartbeat."""
+        if trio.current_time() >= self._had_room_at + HEARTBEAT:
+            await self.database.execute(QUERIES["could_write"])
+            self._had_room_at = trio.current_time()
 
     async def found_workspace(self, owner_name: str) -> bool:
         """Create the workspace and its owner. Returns False if they exist."""

@@ -36,6 +36,8 @@ jit = off
 logging_collector = off
 log_checkpoints = off
 """
+# On macOS, a plain fsync leaves a write in the drive's cache, where a power cut loses it.
+_FLAGS = ("--wal_sync_method=fsync_writethrough",) if sys.platform == "darwin" else ()
 _CHARACTER_CLASSES = "UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 _INITDB = (
     *("--username=chips", "--auth-local=trust", "--auth-host=reject", "--data-checksums"),
@@ -92,7 +94,7 @@ class Postmaster:
         with self._alone() as held:
             for stale in ("postmaster.pid", f"{SOCKET_NAME}.lock"):
                 (self.directory / "data" / stale).unlink(missing_ok=True)
-            self._server = self._spawn(held, self.user, "postgres", "data")
+            self._server = self._spawn(held, self.user, "postgres", "data", *_FLAGS)
         # Its input ends when Chips does, even by `kill -9`.
         self._watchdog = subprocess.Popen(
             ["/bin/sh", "-c", f"read _; kill -INT {self._server.pid}"],

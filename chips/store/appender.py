@@ -87,6 +87,7 @@ class Appender:
         self._has_rivals = False
         # The wall clock, Trio's steady one and the head's seq, when a group last succeeded.
         self._last_seen: tuple[datetime, float, int] | None = None
+        self._ran_at = self._head.ts, 0.0
         self._queues: dict[str, deque[_Job[Any]]] = {}
         self._queued_bytes = Counter[str]()
         self._arrival = trio.Event()

@@ -6,12 +6,15 @@ Every call has a deadline, and any sign that the database is away becomes `Unava
 import asyncio
 import math
 import secrets
+import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
+from urllib.parse import parse_qs, urlsplit
 
 import asyncpg
 import trio
+from attrs import field, frozen
 
 from chips.core.refusals import Unavailable
 from chips.store.guest_loop import GuestLoop, open_guest_loop
@@ -22,6 +25,7 @@ Raw = Any  # An asyncpg connection, or a pool's proxy for one.
 
 PATIENCE = 4.0
 POOL_SIZE = 6
+_WAL_SEGMENT_BYTES = 16 * 2**20
 
 _AWAY = (
     OSError,
@@ -46,13 +50,33 @@ class BadDatabase(Exception):
     """This database cannot be used. The message is one line for the operator."""
 
 
-async def _cross(guest: GuestLoop, work: Coroutine[Any, Any, T], patience: float) -> T:
-    try:
-        with trio.move_on_after(patience):
-            return await guest.run(work)
-    except _AWAY as error:
-        raise Unavailable("The database is not reachable. Send the same request again.") from error
-    raise Unavailable("The database did not answer in time. Send the same request again.")
+@frozen
+class _Bridge:
+    guest: GuestLoop
+    url: str = field(repr=False)
+
+    async def cross(self, work: Coroutine[Any, Any, T], patience: float) -> T:
+        try:
+            with trio.move_on_after(patience):
+                return await self.guest.run(work)
+        except _AWAY as error:
+            raise Unavailable(f"{self._cause(error)} Send the same request again.") from error
+        raise Unavailable("The database did not answer in time. Send the same request again.")
+
+    def _cause(self, error: Exception) -> str:
+        if isinstance(error, asyncpg.DiskFullError) or self._has_no_room_here():
+            return "The database's disk is full, so nothing can be recorded. Free some space."
+        if isinstance(error, asyncpg.ReadOnlySQLTransactionError):
+            return "The database is read-only, as a replica is until it is promoted."
+        return "The database is not reachable."
+
+    def _has_no_room_here(self) -> bool:
+        """With no room for its write-ahead log, PostgreSQL stops without telling its clients why.
+        The private one keeps its socket beside its data."""
+        for host in parse_qs(urlsplit(self.url).query).get("host", ()):
+            with suppress(OSError):
+                return host.startswith("/") and shutil.disk_usage(host).free < _WAL_SEGMENT_BYTES
+        return False
 
 
 async def _connect(*args: Any, **options: Any) -> Raw:
@@ -79,14 +103,14 @@ async def _use(raw: Raw, work: Callable[[Raw], Awaitable[T]]) -> T:
 class Connection:
     """One session. Once it has raised `Unavailable` it is of no more use."""
 
-    def __init__(self, guest: GuestLoop, raw: Raw, patience: float) -> None:
-        self._guest = guest
+    def __init__(self, bridge: _Bridge, raw: Raw, patience: float) -> None:
+        self._bridge = bridge
         self._raw = raw
         self._patience = patience
 
     async def call(self, work: Callable[[Raw], Awaitable[T]]) -> T:
         """Do anything else that asyncpg offers: `call(lambda raw: raw.copy_from_table(…))`."""
-        return await _cross(self._guest, _use(self._raw, work), self._patience)
+        return await self._bridge.cross(_use(self._raw, work), self._patience)
 
     async def fetch(self, sql: str, *args: Any) -> list[Row]:
         rows: list[Row] = await self.call(lambda raw: raw.fetch(sql, *args))
@@ -106,15 +130,14 @@ class Connection:
     def close(self) -> None:
         """Hang up, which rolls back an open transaction."""
         self._raw.terminate()
-        self._guest.turn()
+        self._bridge.guest.turn()
 
 
 class Database:
     """A pool for short queries, and sessions of their own for whoever needs one."""
 
-    def __init__(self, guest: GuestLoop, url: str, pool: Any) -> None:
-        self._guest = guest
-        self._url = url
+    def __init__(self, bridge: _Bridge, pool: Any) -> None:
+        self._bridge = bridge
         self._pool = pool
         # Signs this process's notifications, so that it can ignore its own.
         self.origin = secrets.token_hex(4)
@@ -124,7 +147,7 @@ class Database:
             async with self._pool.acquire() as raw:
                 return await _use(raw, work)
 
-        return await _cross(self._guest, borrow(), PATIENCE)
+        return await self._bridge.cross(borrow(), PATIENCE)
 
     async def fetch(self, sql: str, *args: Any) -> list[Row]:
         rows: list[Row] = await self._pooled(lambda raw: raw.fetch(sql, *args))
@@ -135,8 +158,8 @@ class Database:
 
     async def connect(self, settings: dict[str, str], patience: float = PATIENCE) -> Connection:
         """`patience` is the deadline for each call on the connection, in seconds."""
-        connecting = _connect(self._url, server_settings=_SETTINGS | settings)
-        return Connection(self._guest, await _cross(self._guest, connecting, PATIENCE), patience)
+        connecting = _connect(self._bridge.url, server_settings=_SETTINGS | settings)
+        return Connection(self._bridge, await self._bridge.cross(connecting, PATIENCE), patience)
 
     @asynccontextmanager
     async def connection(self, patience: float = math.inf) -> AsyncIterator[Connection]:
@@ -168,13 +191,14 @@ async def _make_pool(url: str) -> Any:
 @asynccontextmanager
 async def open_database(url: str) -> AsyncIterator[Database]:
     async with open_guest_loop() as guest:
+        bridge = _Bridge(guest, url)
         try:
-            pool = await _cross(guest, _make_pool(url), 2 * PATIENCE)
+            pool = await bridge.cross(_make_pool(url), 2 * PATIENCE)
         except (Unavailable, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
             cause = error.__cause__ if isinstance(error, Unavailable) else error
             reason = " ".join(str(cause or "it did not answer").split())
             raise BadDatabase(f"Cannot use the database: {reason}") from error
         try:
-            yield Database(guest, url, pool)
+            yield Database(bridge, pool)
         finally:
             pool.terminate()

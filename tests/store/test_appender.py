@@ -12,6 +12,7 @@ from trio.testing import wait_all_tasks_blocked
 from chips.core.admission import people
 from chips.core.events.runs import MessagePost
 from chips.core.log import SYSTEM, Actor, Entry, receipt_for
+from chips.core.records.clock import Clock
 from chips.core.records.workspace import Workspace
 from chips.core.refusals import Forbidden, RateLimited, Unavailable
 from chips.store.appender import SESSION, Appender
@@ -121,12 +122,14 @@ async def test_a_read_sees_what_another_process_has_just_written(database_url):
         assert not await other.do(lambda draft: people.found(draft, "Usurper"))
 
 
-async def test_an_events_time_is_never_before_the_heads(database_url):
+async def test_a_fast_node_does_not_drag_the_others_clocks_along(database_url):
     async with appenders(database_url) as (database, _, appender), trio.open_nursery() as nursery:
         fast = Appender(database, lambda: NOON.replace(hour=13), lambda links: None)
         nursery.start_soon(fast.run)
         await fast.do(post("from a node whose clock is fast"))
-        assert (await appender.do(post("next"))).ts.hour == 13
+        assert (await appender.do(post("next"))).ts.hour == 12
+        [setback] = (await appender.do(lambda draft: draft.get(Clock, Clock.ID))).setbacks
+        assert setback.seconds == 3600
         nursery.cancel_scope.cancel()
 
 

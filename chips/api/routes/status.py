@@ -45,8 +45,9 @@ class Me:
 
 @route("GET", "/v1/health", None, Health)
 async def health(request: Request) -> Reply:
-    """200 when this process can reach its database, else 503."""
+    """200 when this process could record an event, else 503 with the cause."""
     await request.node.appender.do(lambda draft: None, "health")
+    await request.node.require_room()
     return reply(to_json(Health()))
 
 
