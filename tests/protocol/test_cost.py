@@ -165,3 +165,50 @@ def test_spend_is_read_in_ones_own_spaces_and_by_whoever_governs_the_harness(tea
 
     people = team.keeper, team.admin, team.member, team.outsider
     assert [seen_by(person) for person in people] == [3, 3, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("model", "for_an_hour", "usd"),
+    [
+        ("claude-sonnet-4-5", 100_000, "0.60"),
+        ("claude-sonnet-4-5", 0, "0.375"),
+        ("global.anthropic.claude-sonnet-4-5-20250929-v1:0", 100_000, "0.60"),
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", 100_000, "0.66"),
+    ],
+)
+@pytest.mark.parametrize("scope", ["step", "run"])
+def test_the_hour_long_cache_and_bedrock_have_their_prices(harness, scope, model, for_an_hour, usd):
+    tokens = {"cache_write_tokens": 100_000, "cache_write_1h_tokens": for_an_hour}
+    used = use(harness, harness.start_run(), scope=scope, model=model, **tokens)
+    assert used["cost"]["usd"] == Decimal(usd)
+
+
+def test_a_workspaces_price_covers_the_hour_long_cache_and_bedrocks_name(team, harness, model):
+    set_price(team.admin, model, cache_write=3, cache_write_1h=5)
+    tokens = {"cache_write_tokens": 10**6, "cache_write_1h_tokens": 10**6 // 2}
+    assert use(harness, model=f"eu.vendor.{model}-v2:0", **tokens)["cost"]["usd"] == 4
+    assert issue_paths(use(harness, cache_write_1h_tokens=1)) == ["cache_write_tokens"]
+
+
+def test_a_stopped_run_takes_no_event_but_keeps_its_whole_cost(team, harness):
+    run_id = harness.start_run()
+    late = {"ended_run_id": run_id, "space_id": harness.space_id}
+    use(harness, run_id, 1)
+    assert issue_paths(use(harness, usd=2, **late)) == ["ended_run_id"]
+    team.keeper.send("run.cancel", run_id=run_id)
+    assert use(harness, run_id, 2).status == 422
+    assert use(harness, usd=2, **late).status == 201
+    assert use(team.keeper.register(), usd=4, ended_run_id=run_id).status == 403
+    assert use(harness, usd=8, **late | {"space_id": new_space(team.keeper, harness)}).status == 403
+    assert total(harness, run_id) == 3
+    assert harness.events(run_id=run_id)[-1]["type"] == "run.cancel"
+
+
+def test_a_days_spend_names_its_project_person_and_models(team, harness):
+    for name, usd in [("small", 1), ("large", 2), ("small", 4)]:
+        use(harness, usd=usd, model=name)
+    harness.send("run.completed", run_id=harness.start_run(), summary="Done", cost={"usd": 8})
+    [day] = [row for row in team.keeper.get("/spend")["spend"] if row["harness_id"] == harness.id]
+    assert {use["model"]: use["usd"] for use in day["models"]} == {"small": 5, "large": 2, None: 8}
+    assert (day["owner_id"], day["usd"]) == (team.keeper.id, 15)
+    assert day["space_title"] == harness.get("/spaces")["spaces"][0]["title"]

@@ -161,3 +161,43 @@ def test_runs_are_listed_newest_first_by_state_and_text_in_pages(team, harness):
     assert listed(state="done") == listed(q="ALPHA") == [done]
     cursor = harness.get("/runs", harness_id=harness.id, limit=2)["next_cursor"]
     assert listed(cursor=cursor) == [done]
+
+
+def test_a_call_that_ran_unapproved_is_counted_on_its_run_even_after_a_stop(team, harness):
+    run_id = harness.start_run()
+    step = {"step_id": "1", "why": "unasked", "title": "ls", "action": {"kind": "shell.exec"}}
+    assert harness.send("step.unapproved", **step).status == 422
+    assert harness.send("step.unapproved", run_id=run_id, **step).status == 201
+    team.keeper.send("run.cancel", run_id=run_id)
+    assert harness.send("step.unapproved", ended_run_id=run_id, **step).status == 201
+    assert harness.get(f"/runs/{run_id}")["unapproved"] == 2
+
+
+def test_a_steer_says_whether_it_was_delivered(team, harness):
+    run_id = harness.start_run()
+    first, _ = (team.keeper.send("run.steer", run_id=run_id, text=text)["seq"] for text in "ab")
+    harness.send("steer.delivered", run_id=run_id, steers=[first])
+    steers = harness.get(f"/runs/{run_id}")["steers"]
+    assert ["delivered_at" in steer for steer in steers] == [True, False]
+
+
+def test_only_a_stop_can_be_lifted_and_not_by_the_harness(team, harness):
+    stopped, done = harness.start_run(), harness.start_run()
+    team.keeper.send("run.cancel", run_id=stopped)
+    harness.send("run.completed", run_id=done, summary="Done")
+
+    def lift(sender, run_id):
+        return sender.send("stop.lifted", ended_run_id=run_id, space_id=harness.space_id).status
+
+    assert (lift(harness, stopped), lift(team.outsider, stopped)) == (403, 403)
+    assert (lift(team.keeper, done), lift(team.keeper, stopped)) == (422, 201)
+    run = harness.get(f"/runs/{stopped}")
+    assert (run["state"], run["stop_lifted"]) == ("cancelled", True)
+
+
+def test_the_cards_of_an_agent_that_is_gone_say_that_nobody_is_waiting(harness):
+    run_id = harness.start_run()
+    approval_id = harness.ask(run_id)["approval_id"]
+    harness.send("run.failed", run_id=run_id, error="Killed", agent_gone=True)
+    approval = harness.get(f"/approvals/{approval_id}")
+    assert approval["resolution"] == "denied" and "Nobody is waiting" in approval["reason"]

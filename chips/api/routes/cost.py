@@ -48,6 +48,7 @@ class NewPrice(Keyed):
     output: Amount
     cache_read: Amount | None = None
     cache_write: Amount | None = None
+    cache_write_1h: Amount | None = None
 
 
 @frozen(kw_only=True)

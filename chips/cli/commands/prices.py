@@ -11,7 +11,7 @@ from chips.cli.listing import ListsByDefault, show_list
 from chips.cli.terminal.output import json_option, say
 from chips.client.errors import Failure
 
-_RATES = ("input", "output", "cache_read", "cache_write")
+_RATES = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 
 
 class Rate(click.ParamType[Decimal]):
@@ -35,7 +35,7 @@ def _show_prices(rows: list[Record], as_json: bool) -> None:
     show_list(
         rows,
         as_json,
-        ("Model", "Input", "Output", "Cache read", "Cache write", "Source"),
+        ("Model", "Input", "Output", "Cache read", "Cache write", "For an hour", "Source"),
         lambda row: (row["model"], *map(row.get, _RATES), row.get("source", "workspace")),
         "This workspace sets no prices. For a built-in one: `chips prices show MODEL`.",
     )
@@ -64,6 +64,7 @@ def show(model: str, as_json: bool) -> None:
 @click.option("--output", type=Rate(), required=True)
 @click.option("--cache-read", type=Rate(), help="[default: as input]")
 @click.option("--cache-write", type=Rate(), help="[default: as input]")
+@click.option("--cache-write-1h", type=Rate(), help="[default: as cache write]")
 def set_price(model: str, **rates: Decimal | None) -> None:
     """Price a model from now on. Past use keeps the price that it had."""
     Client.load().post("/prices", {"model": model, **rates})

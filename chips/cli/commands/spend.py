@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 import click
 
@@ -14,10 +14,21 @@ from chips.core.text import one_line
 
 _DAY = click.DateTime(["%Y-%m-%d"])
 _FIGURES = ("usd", "unpriced", "input_tokens", "output_tokens")
-_GROUPINGS = {"harness": ("harness_id", "harness_name"), "day": ("day",)}
+# What tells groups apart, then what else is shown of each. Every harness has its own space for a
+# repository, so a project goes by its name.
+_GROUPINGS = {
+    "harness": ("harness_id", "harness_name"),
+    "day": ("day",),
+    "project": ("space_title",),
+    "person": ("owner_id", "owner_name"),
+    "model": ("model",),
+}
 _LABELS = {
     "harness": {"Harness": "harness_name"},
     "day": {"Day": "day"},
+    "project": {"Project": "space_title"},
+    "person": {"Person": "owner_name"},
+    "model": {"Model": "model"},
     "run": {"Run": "run_id", "Harness": "harness_name", "Goal": "goal"},
 }
 
@@ -37,9 +48,10 @@ def spend(
     space: str | None,
     as_json: bool,
 ) -> None:
-    """Total the cost by harness, day or run.
+    """Total the cost by harness, day, project, person, model or run.
 
-    By run, it lists the runs that started in those days, each with its whole cost.
+    A harness's cost is its owner's. By run, it lists the runs that started in those days, each
+    with its whole cost.
     """
     end = until or datetime.now(UTC)
     first, last = (str(day.date()) for day in (since or end - timedelta(days=30), end))
@@ -52,6 +64,8 @@ def spend(
     else:
         days = client.get("/spend", since=first, until=last)["spend"]
         kept = [d for d in days if all(want in (None, d[name]) for name, want in only.items())]
+        if by == "model":
+            kept = [use for day in kept for use in day["models"]]
         rows = _grouped(kept, _GROUPINGS[by])
     rows.sort(key=lambda row: row["day"] if by == "day" else -(row["usd"] or 0))
     if as_json:
@@ -74,19 +88,20 @@ def _total(rows: list[Record]) -> Record:
 
 
 def _grouped(rows: list[Record], keys: tuple[str, ...]) -> list[Record]:
-    groups: dict[tuple[str, ...], list[Record]] = {}
+    """A group that was renamed goes by its latest name."""
+    groups: dict[str | None, list[Record]] = {}
     for row in rows:
-        groups.setdefault(tuple(row[key] for key in keys), []).append(row)
-    return [dict(zip(keys, key, strict=True)) | _total(group) for key, group in groups.items()]
+        groups.setdefault(row[keys[0]], []).append(row)
+    return [{key: group[-1][key] for key in keys} | _total(group) for group in groups.values()]
 
 
 def _print_totals(rows: list[Record], labels: dict[str, str], empty: str) -> None:
     def cells(row: Record) -> tuple[str, ...]:
         cost = money(row["usd"]) + "+" * bool(row["unpriced"] and row["usd"] is not None)
-        named = (one_line(row.get(field) or "", 60) for field in labels.values())
+        named = (one_line(row[field] or "(other)", 60) for field in labels.values())
         return *named, f"{row['input_tokens']:,}", f"{row['output_tokens']:,}", cost
 
-    total: Record = _total(rows) | {next(iter(labels.values())): "Total"}
+    total: Record = _total(rows) | dict(zip_longest(labels.values(), ["Total"], fillvalue=" "))
     headings = (*labels, "Tokens in", "Tokens out", "Cost")
     table(headings, map(cells, rows + [total] * (len(rows) > 1)), empty)
     if total["unpriced"]:

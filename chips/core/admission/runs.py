@@ -10,11 +10,13 @@ from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events import runs
 from chips.core.events.base import RunEvent
-from chips.core.log import Actor, Entry
+from chips.core.log import SYSTEM, Actor, Entry
 from chips.core.records.asks import Approval
-from chips.core.records.runs import Run
+from chips.core.records.runs import ENDED, TRANSITIONS, Run
 from chips.core.records.workspace import Person, Space
-from chips.core.refusals import Forbidden, InvalidEvent
+from chips.core.refusals import Forbidden, InvalidEvent, NotFound
+
+_NOBODY_WAITS = "Nobody is waiting: the agent is gone."
 
 
 def start(draft: Draft, sender: Actor, event: runs.RunStarted, _: Prepared) -> Entry:
@@ -25,23 +27,27 @@ def start(draft: Draft, sender: Actor, event: runs.RunStarted, _: Prepared) -> E
     return draft.append(sender, event)
 
 
-def _directed(draft: Draft, sender: Actor, event: RunEvent) -> Run:
-    run = draft.get(Run, event.run_id)
+def _directed(draft: Draft, sender: Actor, run_id: str) -> Run:
+    run = draft.get(Run, run_id)
     if role_in(draft.get(Space, run.space_id), draft.get(Person, sender.id)) == "guest":
         raise Forbidden("A guest may not pause, resume, steer or stop a run.")
     return run
 
 
+def _moved(draft: Draft, sender: Actor, event: RunEvent, otherwise: str) -> Run:
+    run = _directed(draft, sender, event.run_id)
+    if event.type not in TRANSITIONS[run.state]:
+        raise InvalidEvent(otherwise, run_state=run.state)
+    return run
+
+
 def pause(draft: Draft, sender: Actor, event: runs.RunPause, _: Prepared) -> Entry:
-    if _directed(draft, sender, event).state == "paused":
-        raise InvalidEvent("The run is already paused.", run_state="paused")
+    _moved(draft, sender, event, "The run is already paused.")
     return draft.append(sender, event)
 
 
 def resume(draft: Draft, sender: Actor, event: runs.RunResume, prepared: Prepared) -> Entry:
-    run = _directed(draft, sender, event)
-    if run.state != "paused":
-        raise InvalidEvent("The run is not paused, so it cannot resume.", run_state=run.state)
+    run = _moved(draft, sender, event, "The run is not paused, so it cannot resume.")
     entry = draft.append(sender, event)
     for ask in closing.pending(draft, run.open_asks):
         if isinstance(ask, Approval) and asking.is_open(draft, ask):
@@ -50,12 +56,12 @@ def resume(draft: Draft, sender: Actor, event: runs.RunResume, prepared: Prepare
 
 
 def add_steer(draft: Draft, sender: Actor, event: runs.RunSteer, _: Prepared) -> Entry:
-    _directed(draft, sender, event)
+    _directed(draft, sender, event.run_id)
     return draft.append(sender, event)
 
 
 def cancel(draft: Draft, sender: Actor, event: runs.RunCancel, _: Prepared) -> Entry:
-    _directed(draft, sender, event)
+    _moved(draft, sender, event, "The run has ended.")
     return closing.cancel(draft, sender, event)
 
 
@@ -65,11 +71,60 @@ def end(draft: Draft, sender: Actor, event: RunEvent | runs.Usage, _: Prepared) 
     return entry
 
 
+def fail(draft: Draft, sender: Actor, event: runs.RunFailed, prepared: Prepared) -> Entry:
+    entry = end(draft, sender, event, prepared)
+    if event.agent_gone:
+        closing.withdraw(draft, draft.get(Run, event.run_id).open_asks, _NOBODY_WAITS)
+    return entry
+
+
+def give_up_on(draft: Draft, run_id: str) -> None:
+    """Fail a run whose lease has ended, unless it was renewed meanwhile."""
+    run = draft.get(Run, run_id)
+    if run.lease_ends_at and run.lease_ends_at <= draft.now:
+        error = "The agent stopped reporting: its machine is off, asleep or cut off."
+        failed = runs.RunFailed(run_id=run_id, space_id=run.space_id, error=error, agent_gone=True)
+        draft.append(SYSTEM, failed)
+        closing.withdraw(draft, run.open_asks, _NOBODY_WAITS)
+
+
+def _check_ended_run(draft: Draft, sender: Actor, event: runs.Late) -> None:
+    if event.ended_run_id is None:
+        return
+    if event.run_id:
+        raise InvalidEvent.at("ended_run_id", "takes the place of run_id")
+    run = draft.find(Run, event.ended_run_id)
+    if run is None:
+        raise NotFound(f"There is no run {event.ended_run_id}.")
+    if sender.kind == "harness" and run.harness_id != sender.id:
+        raise Forbidden(f"{run.run_id} belongs to another harness.")
+    if run.space_id != event.space_id:
+        raise Forbidden(f"{run.run_id} is in another space. Give its space_id.")
+    if run.state not in ENDED:
+        raise InvalidEvent.at("ended_run_id", "names a run that has not ended. Use run_id")
+
+
+def report(draft: Draft, sender: Actor, event: runs.Late, _: Prepared) -> Entry:
+    _check_ended_run(draft, sender, event)
+    if not event.about_run:
+        raise InvalidEvent.at("run_id", "is required")
+    return draft.append(sender, event)
+
+
+def lift_stop(draft: Draft, sender: Actor, event: runs.StopLifted, _: Prepared) -> Entry:
+    _check_ended_run(draft, sender, event)
+    run = _directed(draft, sender, event.ended_run_id)
+    if run.state != "cancelled":
+        raise InvalidEvent("The run was not stopped.", run_state=run.state)
+    return draft.append(sender, event)
+
+
 def count_usage(draft: Draft, sender: Actor, event: runs.Usage, prepared: Prepared) -> Entry:
-    if event.scope == "run" and not event.run_id:
+    _check_ended_run(draft, sender, event)
+    if event.scope == "run" and not event.about_run:
         raise InvalidEvent.at("run_id", "is required with scope run")
-    if event.cached_tokens > event.all_input_tokens:
-        raise InvalidEvent.at("input_tokens", "must include the cached tokens")
+    if event.miscounted:
+        raise InvalidEvent.at(event.miscounted, "must include the cached tokens")
     if event.cost is None:
         price = prices.workspace_price(draft, event.model)
         usd = prices.cost_at(price, event) if price else prepared.built_in_cost

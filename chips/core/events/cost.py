@@ -3,10 +3,7 @@
 from attrs import frozen
 
 from chips.core.events.base import Event
-from chips.core.fields import (
-    Amount,
-    Name,
-)
+from chips.core.fields import Amount, Name
 
 
 @frozen(kw_only=True)
@@ -19,6 +16,7 @@ class PriceSet(Event):
     output: Amount
     cache_read: Amount | None = None
     cache_write: Amount | None = None
+    cache_write_1h: Amount | None = None
 
 
 @frozen(kw_only=True)

@@ -4,10 +4,22 @@ from typing import Annotated, Any, Literal
 
 from attrs import frozen
 
+from chips.core.actions import Action
 from chips.core.events.base import Event, RunEvent
-from chips.core.fields import Amount, Count, Length, Name, SpaceId, UpTo
+from chips.core.fields import (
+    Amount,
+    ApprovalId,
+    Count,
+    Length,
+    Name,
+    RunId,
+    Seconds,
+    SpaceId,
+    UpTo,
+)
 
 SteerMode = Literal["steer", "followup", "interrupt"]
+Tokens = Annotated[int, UpTo(10**12)]
 
 
 @frozen(kw_only=True)
@@ -23,6 +35,20 @@ class Cost:
 
 
 @frozen(kw_only=True)
+class Late(Event):
+    """What may come to light once its run has ended and takes no more events.
+
+    It then lands in the run's space, and names the run as `ended_run_id` in place of `run_id`.
+    """
+
+    ended_run_id: RunId | None = None
+
+    @property
+    def about_run(self) -> str | None:
+        return self.run_id or self.ended_run_id
+
+
+@frozen(kw_only=True)
 class RunStarted(RunEvent):
     """Begins a run in a space."""
 
@@ -33,7 +59,16 @@ class RunStarted(RunEvent):
     plan: tuple[PlannedStep, ...] | None = None
     session_ref: str | None = None
     goal_from: Any = None
+    repository: str | None = None
     branch: str | None = None
+
+
+@frozen(kw_only=True)
+class RunAlive(RunEvent):
+    """Promises another such event within `lease_seconds`. Without one, Chips fails the run."""
+
+    type = "run.alive"
+    lease_seconds: Seconds
 
 
 @frozen(kw_only=True)
@@ -70,12 +105,13 @@ class RunCompleted(RunEvent):
 
 @frozen(kw_only=True)
 class RunFailed(RunEvent):
-    """Ends the run as `failed`. `cost` states its total."""
+    """Ends the run as `failed`. `cost` states its total. `agent_gone` closes its open asks too."""
 
     type = "run.failed"
     error: str
     left_undone: Any = None
     retryable: bool | None = None
+    agent_gone: bool | None = None
     cost: Cost | None = None
 
 
@@ -92,6 +128,22 @@ class StepLog(RunEvent):
     summary: str | None = None
     duration_ms: Amount | None = None
     error: str | None = None
+
+
+@frozen(kw_only=True)
+class StepUnapproved(Late):
+    """A call ran without a yes. `action` is what ran, and `approval_id` what was asked.
+
+    It was `unasked`, or ran although `refused` or still `unanswered`, or was `changed` after a yes.
+    """
+
+    type = "step.unapproved"
+    step_id: str
+    why: Literal["unasked", "unanswered", "refused", "changed"]
+    title: str
+    action: Action
+    tool: str | None = None
+    approval_id: ApprovalId | None = None
 
 
 @frozen(kw_only=True)
@@ -119,6 +171,14 @@ class RunCancel(RunEvent):
 
 
 @frozen(kw_only=True)
+class StopLifted(Late):
+    """The agent whose run was stopped may work again, in a new run."""
+
+    type = "stop.lifted"
+    ended_run_id: RunId
+
+
+@frozen(kw_only=True)
 class RunSteer(RunEvent):
     """An instruction for the agent, which its harness picks up at the next ask."""
 
@@ -128,20 +188,30 @@ class RunSteer(RunEvent):
 
 
 @frozen(kw_only=True)
-class Usage(Event):
+class SteerDelivered(Late):
+    """The agent was given these steers, named by their `seq`."""
+
+    type = "steer.delivered"
+    steers: tuple[Count, ...]
+
+
+@frozen(kw_only=True)
+class Usage(Late):
     """Tokens used. Scope `step` adds to the run's total and `run` states it.
 
-    `input_tokens` includes the cached ones. With no `cost`, Chips prices it on arrival.
+    `input_tokens` includes the cached ones, and `cache_write_tokens` those cached for an hour.
+    With no `cost`, Chips prices it on arrival.
     """
 
     type = "usage"
     reports = ("cost",)
     scope: Literal["step", "run"]
     model: Name
-    input_tokens: Annotated[int, UpTo(10**12)] | None = None
-    cache_read_tokens: Annotated[int, UpTo(10**12)] = 0
-    cache_write_tokens: Annotated[int, UpTo(10**12)] = 0
-    output_tokens: Annotated[int, UpTo(10**12)] = 0
+    input_tokens: Tokens | None = None
+    cache_read_tokens: Tokens = 0
+    cache_write_tokens: Tokens = 0
+    cache_write_1h_tokens: Tokens | None = None
+    output_tokens: Tokens = 0
     cost: Cost | None = None
 
     @property
@@ -151,6 +221,13 @@ class Usage(Event):
     @property
     def all_input_tokens(self) -> int:
         return self.cached_tokens if self.input_tokens is None else self.input_tokens
+
+    @property
+    def miscounted(self) -> str | None:
+        """The count that is smaller than its own parts, if one is."""
+        if (self.cache_write_1h_tokens or 0) > self.cache_write_tokens:
+            return "cache_write_tokens"
+        return "input_tokens" if self.cached_tokens > self.all_input_tokens else None
 
 
 @frozen(kw_only=True)

@@ -7,38 +7,60 @@ from attrs import evolve
 from chips.core.events import runs
 from chips.core.events.cost import PriceRemoved, PriceSet
 from chips.core.log import Entry
-from chips.core.records.cost import Price, Spend, Tally, month_of
+from chips.core.records.cost import ModelUse, Price, Spend, Tally, Used, month_of
 from chips.core.records.runs import Run
-from chips.core.records.workspace import Harness
+from chips.core.records.workspace import Harness, Person, Space
 from chips.core.state import State
+
+_MODELS_A_DAY = 50
 
 
 def count_usage(event: runs.Usage, entry: Entry, state: State) -> None:
-    tokens = event.all_input_tokens, event.output_tokens
-    charge(entry, state, event.cost, *tokens, is_total=event.scope == "run")
+    used = Used.costing(event.cost, event.all_input_tokens, event.output_tokens)
+    charge(entry, state, event.about_run, used, is_total=event.scope == "run", model=event.model)
 
 
 def charge(
-    entry: Entry, state: State, cost: runs.Cost | None, read: int, written: int, *, is_total: bool
+    entry: Entry,
+    state: State,
+    run_id: str | None,
+    used: Used,
+    *,
+    is_total: bool,
+    model: str | None = None,
 ) -> None:
     """Add to the run, the day and the month. A total adds only what it says beyond the run's."""
-    usd, unpriced = (cost.usd, 0) if cost else (Decimal(0), 1)
-    if entry.event.run_id:
-        run = state.get(Run, entry.event.run_id)
-        so_far = run.cost_usd or Decimal(0)
-        if is_total:
-            usd = max(usd - so_far, Decimal(0))
-            read, written = max(read - run.input_tokens, 0), max(written - run.output_tokens, 0)
+    if run_id:
+        run = state.get(Run, run_id)
+        used = _beyond(run, used) if is_total else used
         state.update(
             Run,
-            run.run_id,
-            cost_usd=so_far + usd if cost else run.cost_usd,
-            unpriced=run.unpriced + unpriced,
-            input_tokens=run.input_tokens + read,
-            output_tokens=run.output_tokens + written,
+            run_id,
+            cost_usd=run.cost_usd if used.unpriced else (run.cost_usd or 0) + used.usd,
+            unpriced=run.unpriced + used.unpriced,
+            input_tokens=run.input_tokens + used.input_tokens,
+            output_tokens=run.output_tokens + used.output_tokens,
         )
-
     harness = state.get(Harness, entry.actor.id)
+    _add_to_day(entry, state, harness, used, model)
+    tally, month = state.get(Tally, harness.harness_id), month_of(entry.ts)
+    warned = tally.warned_percent if tally.month == month else 0
+    month_usd = tally.spent(entry.ts) + used.usd
+    state.put(evolve(tally, month=month, month_usd=month_usd, warned_percent=warned))
+
+
+def _beyond(run: Run, total: Used) -> Used:
+    return evolve(
+        total,
+        usd=max(total.usd - (run.cost_usd or 0), Decimal(0)),
+        input_tokens=max(total.input_tokens - run.input_tokens, 0),
+        output_tokens=max(total.output_tokens - run.output_tokens, 0),
+    )
+
+
+def _add_to_day(
+    entry: Entry, state: State, harness: Harness, used: Used, model: str | None
+) -> None:
     day, space_id = entry.ts.date().isoformat(), entry.event.space_id
     assert space_id
     spend_id = f"{day}/{harness.harness_id}/{space_id}"
@@ -47,22 +69,16 @@ def charge(
         day=day,
         harness_id=harness.harness_id,
         harness_name=harness.name,
+        owner_id=harness.owner_id,
+        owner_name=state.get(Person, harness.owner_id).name,
         space_id=space_id,
+        space_title=state.get(Space, space_id).title,
     )
-    state.put(
-        evolve(
-            spend,
-            usd=spend.usd + usd,
-            unpriced=spend.unpriced + unpriced,
-            input_tokens=spend.input_tokens + read,
-            output_tokens=spend.output_tokens + written,
-        )
-    )
-
-    tally, month = state.get(Tally, harness.harness_id), month_of(entry.ts)
-    warned = tally.warned_percent if tally.month == month else 0
-    month_usd = tally.spent(entry.ts) + usd
-    state.put(evolve(tally, month=month, month_usd=month_usd, warned_percent=warned))
+    models = {each.model: each for each in spend.models}
+    if model not in models and len(models) >= _MODELS_A_DAY:
+        model = None
+    models[model] = models.get(model, ModelUse(model=model)).plus(used)
+    state.put(evolve(spend.plus(used), models=tuple(models.values())))
 
 
 def set_price(event: PriceSet, entry: Entry, state: State) -> None:
@@ -73,6 +89,7 @@ def set_price(event: PriceSet, entry: Entry, state: State) -> None:
             output=event.output,
             cache_read=event.cache_read,
             cache_write=event.cache_write,
+            cache_write_1h=event.cache_write_1h,
         )
     )
 

@@ -1,13 +1,16 @@
-"""Runs, and what they cost."""
+"""Runs."""
 
+from datetime import timedelta
 from typing import Any
 
 from attrs import evolve
 
 from chips.core.events import runs
+from chips.core.events.base import RunEvent
 from chips.core.log import Entry
 from chips.core.projection.cost import charge
-from chips.core.records.runs import ENDED, Run, Steer
+from chips.core.records.cost import Used
+from chips.core.records.runs import ANSWERED, ASKING, TRANSITIONS, Run, Steer
 from chips.core.records.workspace import Harness, Space
 from chips.core.state import State
 
@@ -29,9 +32,13 @@ def origin(entry: Entry, state: State) -> dict[str, Any]:
 
 
 def with_open_asks(run: Run, open_asks: tuple[str, ...]) -> Run:
-    if run.state == "paused" or run.state in ENDED:
-        return evolve(run, open_asks=open_asks)
-    return evolve(run, open_asks=open_asks, state="waiting" if open_asks else "running")
+    state = TRANSITIONS[run.state].get(ASKING if open_asks else ANSWERED, run.state)
+    return evolve(run, open_asks=open_asks, state=state)
+
+
+def move(event: RunEvent, entry: Entry, state: State) -> None:
+    run = state.get(Run, event.run_id)
+    state.put(with_open_asks(evolve(run, state=TRANSITIONS[run.state][event.type]), run.open_asks))
 
 
 def start(event: runs.RunStarted, entry: Entry, state: State) -> None:
@@ -40,6 +47,7 @@ def start(event: runs.RunStarted, entry: Entry, state: State) -> None:
             **origin(entry, state),
             run_id=event.run_id,
             goal=event.goal,
+            repository=event.repository,
             branch=event.branch,
             session_ref=event.session_ref,
             plan=event.plan,
@@ -58,13 +66,29 @@ def plan(event: runs.RunPlan, entry: Entry, state: State) -> None:
     state.update(Run, event.run_id, plan=event.plan)
 
 
-def pause(event: runs.RunPause, entry: Entry, state: State) -> None:
-    state.update(Run, event.run_id, state="paused")
+def renew_lease(event: runs.RunAlive, entry: Entry, state: State) -> None:
+    lease = timedelta(milliseconds=int(event.lease_seconds * 1000))
+    state.update(Run, event.run_id, lease_ends_at=entry.ts + lease)
 
 
-def resume(event: runs.RunResume, entry: Entry, state: State) -> None:
-    run = state.get(Run, event.run_id)
-    state.put(with_open_asks(evolve(run, state="running"), run.open_asks))
+def count_unapproved(event: runs.StepUnapproved, entry: Entry, state: State) -> None:
+    if run_id := event.about_run:
+        state.update(Run, run_id, unapproved=state.get(Run, run_id).unapproved + 1)
+
+
+def lift_stop(event: runs.StopLifted, entry: Entry, state: State) -> None:
+    state.update(Run, event.ended_run_id, stop_lifted=True)
+
+
+def mark_delivered(event: runs.SteerDelivered, entry: Entry, state: State) -> None:
+    if run_id := event.about_run:
+        steers = tuple(
+            evolve(steer, delivered_at=steer.delivered_at or entry.ts)
+            if steer.seq in event.steers
+            else steer
+            for steer in state.get(Run, run_id).steers
+        )
+        state.update(Run, run_id, steers=steers)
 
 
 def add_steer(event: runs.RunSteer, entry: Entry, state: State) -> None:
@@ -76,16 +100,14 @@ def add_steer(event: runs.RunSteer, entry: Entry, state: State) -> None:
 def end(
     event: runs.RunCompleted | runs.RunFailed | runs.RunCancel, entry: Entry, state: State
 ) -> None:
-    match event:
-        case runs.RunCompleted():
-            ending = {"state": "done", "summary": event.summary}
-        case runs.RunFailed():
-            ending = {"state": "failed", "error": event.error}
-        case runs.RunCancel():
-            ending = {"state": "cancelled"}
-    state.update(Run, event.run_id, ended_at=entry.ts, **ending)
+    move(event, entry, state)
+    state.update(Run, event.run_id, ended_at=entry.ts, lease_ends_at=None)
+    if isinstance(event, runs.RunCompleted):
+        state.update(Run, event.run_id, summary=event.summary)
+    elif isinstance(event, runs.RunFailed):
+        state.update(Run, event.run_id, error=event.error, agent_gone=bool(event.agent_gone))
     if not isinstance(event, runs.RunCancel) and event.cost:
-        charge(entry, state, event.cost, 0, 0, is_total=True)
+        charge(entry, state, event.run_id, Used.costing(event.cost), is_total=True)
 
     harness = state.get(Harness, state.get(Run, event.run_id).harness_id)
     standing = tuple(answer for answer in harness.standing if answer.run_id != event.run_id)

@@ -2,10 +2,11 @@
 
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from chips.core.events.runs import Cost
 from chips.core.ids import digest
 from chips.core.records.base import Record
 
@@ -31,7 +32,38 @@ def month_of(moment: datetime) -> str:
 
 
 @frozen(kw_only=True)
-class Spend(Record):
+class Used:
+    """What some reports of use add up to. `unpriced` counts those that had no price."""
+
+    usd: Decimal = Decimal(0)
+    unpriced: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @classmethod
+    def costing(cls, cost: Cost | None, read: int = 0, written: int = 0) -> "Used":
+        usd, unpriced = (cost.usd, 0) if cost else (Decimal(0), 1)
+        return Used(usd=usd, unpriced=unpriced, input_tokens=read, output_tokens=written)
+
+    def plus(self, more: "Used") -> Self:
+        return evolve(
+            self,
+            usd=self.usd + more.usd,
+            unpriced=self.unpriced + more.unpriced,
+            input_tokens=self.input_tokens + more.input_tokens,
+            output_tokens=self.output_tokens + more.output_tokens,
+        )
+
+
+@frozen(kw_only=True)
+class ModelUse(Used):
+    """With no `model`, what a run's stated total added, and the models past a day's fiftieth."""
+
+    model: str | None
+
+
+@frozen(kw_only=True)
+class Spend(Used, Record):
     """What one harness used in one space on one UTC day."""
 
     stored_as = "spend"
@@ -39,11 +71,11 @@ class Spend(Record):
     day: str
     harness_id: str
     harness_name: str
+    owner_id: str
+    owner_name: str
     space_id: str
-    usd: Decimal = Decimal(0)
-    unpriced: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
+    space_title: str | None
+    models: tuple[ModelUse, ...] = ()
 
     def listed_by(self) -> dict[str, Any]:
         return {
@@ -63,6 +95,7 @@ class Price(Record):
     output: Decimal
     cache_read: Decimal | None = None
     cache_write: Decimal | None = None
+    cache_write_1h: Decimal | None = None
     source: Literal["workspace", "built-in"] = "workspace"
     removed: bool = False
 

@@ -1,0 +1,3 @@
+-- name: lapsed
+SELECT id FROM records
+WHERE kind = 'run' AND state IN ('running', 'waiting', 'paused') AND due <= $1;
