@@ -1,56 +1,56 @@
 """A person's device, speaking to Chips. Paths are given without the leading /v1."""
 
-import base64
-import http.client
-import secrets
-import ssl
+import io
 import time
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any, Self
-from urllib.parse import quote, urlencode, urlsplit
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+from urllib.parse import quote, urlencode
 
 from attrs import define, field
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from chips.client.errors import Failure
-from chips.core import wire
+from chips.client.endpoint import ROUND_SECONDS, Endpoint, retrying
+from chips.client.errors import Failure, Unreachable
+from chips.client.errors import Refused as Refused
+from chips.client.flows import block
+from chips.client.ids import new_id
+from chips.client.signing import signed_headers
+from chips.client.transport import Answer
+from chips.client.values import Record as Record
 from chips.core.ids import read_id
-from chips.core.signing import signed_text
+from chips.local.addresses import is_loopback
 from chips.local.logins import public_half, saved_logins
 
-Record = dict[str, Any]
+if TYPE_CHECKING:
+    from chips.client.flows import Flow
+
+T = TypeVar("T")
 
 PAGE = 1000
-WAIT_ROUND_SECONDS = 25  # Short enough for proxies, which end a silent request.
-_SILENCE_SECONDS = 60
-_PAUSES_BEFORE_RETRY = (0, 0.3, 1, 2)
-_DROPPED = (ConnectionResetError, BrokenPipeError, ssl.SSLEOFError, http.client.IncompleteRead)
-_WORTH_RETRYING = (502, 503, 504)
-
-
-class Unreachable(Failure):
-    """Chips gave no answer."""
-
-
-class Refused(Failure):
-    """Chips said no. `error` is what its envelope held."""
-
-    def __init__(self, message: str, status: int, error: Record) -> None:
-        super().__init__(message)
-        self.status = status
-        self.error = error
+WAIT_ROUND_SECONDS = ROUND_SECONDS
+_RESTART_SECONDS = 4
+_PASSING = (None, 502, 503, 504)  # No answer at all, or a proxy's or a database's bad moment.
+_PATIENCES_FOR_WORK = 6  # A write or a stream may have more to do than a read.
 
 
 @define
 class Client:
-    """Holds one connection open, so each thread needs its own: see `attrs.evolve`."""
+    """A person is waiting, so it fails at once if Chips is down. Threads may share one."""
 
     url: str
     device_id: str | None = None
     key: Ed25519PrivateKey | None = field(default=None, repr=False)
     certfile: str | None = None
-    _connection: http.client.HTTPConnection | None = field(default=None, init=False, repr=False)
+    _chips: Endpoint = field(init=False, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        if self.device_id and self.key:
+            signer = partial(signed_headers, self.device_id, self.key.sign)
+            self._chips = Endpoint(self.url, self.certfile, signer, fraction=Decimal)
+        else:
+            self._chips = Endpoint(self.url, self.certfile, fraction=Decimal)
 
     @classmethod
     def load(cls) -> Self:
@@ -97,9 +97,11 @@ class Client:
                 return
             most = most and most - len(page[name])
 
-    def stream(self, path: str, **query: Any) -> http.client.HTTPResponse:
-        """An answer to read line by line."""
-        return self._ask("GET", _target(path, query), b"", "")[0]
+    def stream(self, path: str, **query: Any) -> "Stream":
+        """An answer to read line by line. Reading raises OSError if it breaks off."""
+        target, seconds = _target(path, query), self._chips.patience * _PATIENCES_FOR_WORK
+        opening = partial(self._chips.opening, "GET", target, None)
+        return Stream(self._ask(opening, self._chips.patience, is_write=False), seconds)
 
     def harness(self, name_or_id: str) -> Record:
         live = self.harnesses()
@@ -126,88 +128,63 @@ class Client:
 
     def request(self, method: str, path: str, body: Any = None, /, **query: Any) -> Record:
         """Each retry carries the same idempotency key, so a write lands once."""
-        content = b"" if body is None else wire.dumps(body).encode()
-        key = secrets.token_hex(16) if method == "POST" else ""
-        answer = self._ask(method, _target(path, query), content, key, read=True)[1]
-        try:
-            record: Record = wire.loads(answer)
-        except ValueError:
-            raise Failure(f"What answers at {self.url} is not Chips.") from None
-        return record
+        key, is_write = new_id("key") if method == "POST" else "", method != "GET"
+        seconds = self._chips.patience * (_PATIENCES_FOR_WORK if is_write else 1)
+        seconds += float(query.get("timeout") or query.get("wait") or 0)
+        requesting = partial(self._chips.requesting, method, _target(path, query), body, key=key)
+        return self._ask(requesting, seconds, is_write)
 
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-
-    __del__ = close
-
-    def _ask(
-        self, method: str, target: str, body: bytes, key: str, read: bool = False
-    ) -> tuple[http.client.HTTPResponse, bytes]:
-        pauses = iter(_PAUSES_BEFORE_RETRY)
+    def _ask(self, attempt: Callable[[float], "Flow[T]"], seconds: float, is_write: bool) -> T:
         may_have_landed = False
-        while True:
-            try:
-                response = self._exchange(method, target, body, key)
-                if response.status < 300:
-                    return response, response.read() if read else b""
-                failure: Failure = self._refusal(response)
-                if response.status not in _WORTH_RETRYING:
-                    raise failure
-            except (OSError, http.client.HTTPException) as error:
-                self.close()
-                dropped = isinstance(error, _DROPPED)
-                may_have_landed |= method != "GET" and (dropped or isinstance(error, TimeoutError))
-                failure = self._silence(error, may_have_landed)
-                # Only a write that may have landed is worth waiting out a restart for.
-                if not (dropped or (may_have_landed and isinstance(error, ConnectionRefusedError))):
-                    raise failure from None
-            if (pause := next(pauses, None)) is None:
-                raise failure
-            time.sleep(pause)
 
-    def _exchange(
-        self, method: str, target: str, body: bytes, key: str
-    ) -> http.client.HTTPResponse:
-        headers = {"Content-Type": "application/json"} if body else {}
-        if key:
-            headers["Idempotency-Key"] = key
-        if self.key and self.device_id:
-            timestamp = str(time.time_ns() // 1_000_000)
-            signature = self.key.sign(signed_text(method, target, timestamp, key, body))
-            headers["X-Chips-Device"] = self.device_id
-            headers["X-Chips-Timestamp"] = timestamp
-            headers["X-Chips-Signature"] = base64.b64encode(signature).decode()
-        self._connection = self._connection or self._connect()
-        self._connection.request(method, target, body or None, headers)
-        return self._connection.getresponse()
+        def worth_retrying(failure: Unreachable) -> bool:
+            # Only a write that may have landed is worth waiting out a restart for.
+            nonlocal may_have_landed
+            may_have_landed |= is_write and failure.sent and failure.status is None
+            return failure.status in _PASSING and (failure.sent or may_have_landed)
 
-    def _connect(self) -> http.client.HTTPConnection:
-        address = urlsplit(self.url)
-        if address.scheme != "https":
-            return http.client.HTTPConnection(address.netloc, timeout=_SILENCE_SECONDS)
-        tls = ssl.create_default_context()
-        if self.certfile:
-            tls.load_verify_locations(self.certfile)
-        return http.client.HTTPSConnection(address.netloc, timeout=_SILENCE_SECONDS, context=tls)
+        began = time.time()
+        give_up = began + min(seconds, _RESTART_SECONDS)
+        try:
+            return block(retrying(lambda: attempt(began + seconds), give_up, worth_retrying))
+        except Refused as refusal:
+            words = refusal.error["message"]
+            if refusal.status == 401 and self.device_id:
+                words += " To pair again: `chips login URL CODE`, or `chips recover` on the server."
+            raise Refused(words, refusal.status, refusal.error) from None
+        except Unreachable as failure:
+            words = failure.message
+            if may_have_landed:
+                words += " It may have done what you asked: see `chips log`."
+            elif not failure.sent and is_loopback(self.url):
+                words += " Start it with `chips up`."
+            raise Unreachable(words, failure.status, failure.sent) from None
 
-    def _refusal(self, response: http.client.HTTPResponse) -> Refused:
-        error = {"message": f"{self.url} answered {response.status} {response.reason}."}
-        with suppress(ValueError, LookupError, TypeError):  # A proxy's page has no envelope.
-            error |= wire.loads(response.read())["error"]
-        message = error["message"]
-        if response.status == 401 and self.device_id:
-            message += " To pair again: `chips login URL CODE`, or `chips recover` on the server."
-        return Refused(message, response.status, error)
 
-    def _silence(self, error: Exception, unsure: bool) -> Unreachable:
-        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-        message = f"No answer from Chips at {self.url} ({cause})."
-        if unsure:
-            return Unreachable(f"{message} It may have done what you asked: see `chips log`.")
-        if isinstance(error, ConnectionRefusedError):
-            return Unreachable(f"{message} Start it with `chips up`.")
-        return Unreachable(message)
+class Stream(io.BufferedReader):
+    """A body of any length, whose sender may be silent for `seconds` at a time."""
+
+    def __init__(self, answer: Answer, seconds: float) -> None:
+        super().__init__(_Body(answer, seconds), 1 << 16)
+        self.headers = {name.title(): value for name, value in answer.headers.items()}
+
+
+class _Body(io.RawIOBase):
+    def __init__(self, answer: Answer, seconds: float) -> None:
+        self._answer = answer
+        self._seconds = seconds
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._answer.link.deadline = time.time() + self._seconds
+        try:
+            piece = block(self._answer.reading_a_piece(len(buffer)))
+        except ValueError as error:
+            raise ConnectionError(str(error)) from None
+        buffer[: len(piece)] = piece
+        return len(piece)
 
 
 def _target(path: str, query: Record) -> str:
@@ -217,7 +194,7 @@ def _target(path: str, query: Record) -> str:
         if value is not None
     }
     search = "?" + urlencode(given, errors="surrogateescape") if given else ""
-    return "/v1" + quote(path, errors="surrogateescape") + search
+    return quote(path, errors="surrogateescape") + search
 
 
 def find(

@@ -1,10 +1,18 @@
 """Waiting for the answer to an approval or a question, and taking one back."""
 
 import time
-from collections.abc import Callable
 
-from chips.client.connection import ROUND_SECONDS, Connection, Trouble, retry_until
-from chips.client.values import Record
+from chips.client.endpoint import ROUND_SECONDS, retrying
+from chips.client.errors import Expired
+from chips.client.flows import Wait, block
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from chips.client.connection import Connection
+    from chips.client.flows import Flow
+    from chips.client.values import Record
 
 _GRACE_SECONDS = 5  # For Chips to say "expired" itself.
 _SHORTEST_ROUND_SECONDS = 0.2
@@ -14,42 +22,55 @@ def _is_question(ask_id: str) -> bool:
     return ask_id.startswith("qst_")
 
 
-def checked(chips: Connection, ask_id: str, answer: Record) -> Record:
+def path_of(ask_id: str) -> str:
+    return f"/{'questions' if _is_question(ask_id) else 'approvals'}/{ask_id}"
+
+
+def checked(chips: "Connection", ask_id: str, answer: "Record") -> "Record":
     """`answer`, if it is about this very ask."""
     if answer.get("ask_id" if _is_question(ask_id) else "approval_id") != ask_id:
         raise chips.unreachable("its answer is not about this ask")
     return answer
 
 
-def is_settled(ask: Record) -> bool:
+def is_settled(ask: "Record") -> bool:
     return bool(ask.get("resolution")) or ask.get("state") == "resolved"
 
 
 def wait_for(
-    chips: Connection,
+    chips: "Connection",
     ask_id: str,
     expires_in: float,
     round_seconds: float = ROUND_SECONDS,
-    moot: Callable[[], bool] = lambda: False,
-) -> Record:
+    moot: "Callable[[], bool]" = lambda: False,
+) -> "Record":
+    return block(waiting_for(chips, ask_id, expires_in, round_seconds, moot))
+
+
+def waiting_for(
+    chips: "Connection",
+    ask_id: str,
+    expires_in: float,
+    round_seconds: float = ROUND_SECONDS,
+    moot: "Callable[[], bool]" = lambda: False,
+) -> "Flow[Record]":
     """The ask, once it is settled or `moot`. Each round stands alone, so a restart costs one."""
-    path = f"/{'questions' if _is_question(ask_id) else 'approvals'}/{ask_id}/wait"
+    path = f"{path_of(ask_id)}/wait?timeout={round_seconds}"
     deadline = time.time() + expires_in + min(_GRACE_SECONDS, chips.patience)
 
-    def one_round() -> Record:
+    def one_round() -> "Flow[Record]":
         until = min(time.time() + round_seconds + chips.patience, deadline)
-        answer = chips.request("GET", f"{path}?timeout={round_seconds}", None, until)
-        return checked(chips, ask_id, answer)
+        return checked(chips, ask_id, (yield from chips.requesting("GET", path, None, until)))
 
     while (began := time.time()) < deadline:
-        ask = retry_until(one_round, deadline)
+        ask = yield from retrying(one_round, deadline)
         if is_settled(ask) or moot():
             return ask
-        time.sleep(max(0, min(began - time.time(), 0) + _SHORTEST_ROUND_SECONDS))
-    raise Trouble("Nobody answered in Chips in time.")
+        yield Wait(min(began - time.time(), 0) + _SHORTEST_ROUND_SECONDS)
+    raise Expired("Nobody answered in Chips in time.")
 
 
-def withdrawal(ask_id: str, why: str) -> Record:
+def withdrawal(ask_id: str, why: str) -> "Record":
     if _is_question(ask_id):
         return {"type": "question.answered", "ask_id": ask_id, "answers": []}
     return {"type": "approval.resolved", "approval_id": ask_id, "decision": "denied", "reason": why}

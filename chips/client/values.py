@@ -1,35 +1,108 @@
-"""JSON objects, and the small things that every module does with them."""
+"""JSON that passes through exactly: every digit is kept, and a repeated key is refused.
 
-import json
-import os
+This stands on the C half of `json`, because the Python half imports `re` and `enum`, which take
+as long as all the rest of a hook.
+"""
+
+import sys
+from _json import encode_basestring, encode_basestring_ascii, make_scanner
+
+from chips.client.ids import new_id as new_id
 
 TYPE_CHECKING = False  # Importing typing would cost each tool call several milliseconds.
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 Record = dict[str, "Any"]
 
-_CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_SPACE = " \t\n\r"
 
 
-def new_id(prefix: str) -> str:
-    bits = int.from_bytes(os.urandom(16))
-    return f"{prefix}_" + "".join(_CROCKFORD[bits >> shift & 31] for shift in range(125, -1, -5))
+class Digits(float):
+    """A number with a fraction, which is written back with the digits that it was read from."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
 def encode(value: object) -> bytes:
+    """Raises TypeError or ValueError for what JSON cannot hold."""
     # A lone surrogate comes out as \udXXX, which is its JSON escape too.
-    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return text.encode(errors="backslashreplace")
+    return _written(value, encode_basestring, "").encode(errors="backslashreplace")
 
 
-def decode(data: bytes) -> Record:
+def indented(value: object) -> str:
+    """For reading. It is ASCII, so as safe on a terminal as in a pipe."""
+    return _written(value, encode_basestring_ascii, "\n")
+
+
+def _written(value: object, quoted: "Callable[[str], str]", newline: str) -> str:
+    if isinstance(value, str):
+        return quoted(value)
+    if not isinstance(value, (dict, list, tuple)):
+        return _literal(value)
+    inner, colon = (newline + "  ", ": ") if newline else ("", ":")
+    if isinstance(value, dict):
+        start, end = "{}"
+        items = [quoted(key) + colon + _written(each, quoted, inner) for key, each in value.items()]
+    else:
+        start, end = "[]"
+        items = [_written(each, quoted, inner) for each in value]
+    return f"{start}{inner}{(',' + inner).join(items)}{newline}{end}" if items else start + end
+
+
+def _literal(value: object) -> str:
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int):
+        return int.__repr__(value)
+    if isinstance(value, Digits):
+        return value.text
+    if isinstance(value, float):
+        text = float.__repr__(value)
+    elif "decimal" in sys.modules and isinstance(value, sys.modules["decimal"].Decimal):
+        text = str(value)
+    else:
+        raise TypeError(f"JSON cannot hold a {type(value).__name__}")
+    return text if text.lstrip("-")[0].isdigit() else _refuse_constant(text)
+
+
+def _refuse_constant(text: str) -> str:
+    raise ValueError(f"JSON has no {text}")
+
+
+def _refuse_repeated_keys(pairs: list[tuple[str, object]]) -> Record:
+    # Readers disagree on which copy counts, so a card could show one and a harness run the other.
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ValueError("an object gives the same key twice")
+    return fields
+
+
+class _Reading:
+    """What the scanner expects of a `json.JSONDecoder`."""
+
+    strict, object_hook, parse_int = True, None, int
+
+    def __init__(self, fraction: "Callable[[str], object]") -> None:
+        self.parse_float = fraction
+        self.parse_constant = _refuse_constant
+        self.object_pairs_hook = _refuse_repeated_keys
+
+
+def decode(data: bytes, fraction: "Callable[[str], object]" = Digits) -> Record:
     """Raises ValueError for anything but one JSON object."""
+    text = data.decode(errors="surrogatepass").removeprefix("\ufeff").strip(_SPACE)
     try:
-        value = json.loads(data)
+        value, end = make_scanner(_Reading(fraction))(text, 0)  # type: ignore[arg-type]
     except RecursionError:
         raise ValueError("nested too deeply") from None
-    if not isinstance(value, dict):
+    except (StopIteration, SystemError):  # Without `json` loaded, it cannot word its own errors.
+        raise ValueError("not JSON") from None
+    if end < len(text) or not isinstance(value, dict):
         raise ValueError("not a JSON object")
     return value
 

@@ -10,6 +10,13 @@ from typing import IO
 from chips.client.errors import Failure
 
 
+def inherit_owner(path: Path) -> None:
+    """What root makes in another user's folder is that user's, or their Chips could not read it."""
+    if os.geteuid() == 0:
+        folder = path.parent.stat()
+        os.lchown(path, folder.st_uid, folder.st_gid)
+
+
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
     try:
@@ -18,6 +25,7 @@ def private_file(path: Path) -> Iterator[IO[bytes]]:
         raise Failure(f"Cannot write in {path.parent}: {error.strerror}.") from None
     try:
         with os.fdopen(descriptor, "wb") as file:
+            inherit_owner(Path(draft))
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -1,25 +1,33 @@
-import http.client
+"""The commands' way to Chips, when the network or the terminal is not what they hoped for."""
+
+import os
+import subprocess
+import sys
 
 import pytest
 
 from chips.cli import device as client
 from chips.cli.device import Client
+from chips.cli.main import COMMANDS, SECTIONS
+from chips.client.errors import Unreachable
+from chips.client.transport import Answer, Host
+from tests.hooks.bad_servers import BEHAVIOURS, server_that
 
 
 @pytest.fixture
 def drop_next_answer(monkeypatch):
     """The next write to this path reaches the server, and its answer is lost on the way back."""
-    exchange = Client._exchange
+    asking = Host.asking
     doomed = []
 
     def lossy(self, method, target, *rest):
-        response = exchange(self, method, target, *rest)
+        answer = yield from asking(self, method, target, *rest)
         if method == "POST" and target in doomed:
             doomed.remove(target)
-            raise http.client.RemoteDisconnected
-        return response
+            raise ConnectionResetError
+        return answer
 
-    monkeypatch.setattr(Client, "_exchange", lossy)
+    monkeypatch.setattr(Host, "asking", lossy)
     return doomed.append
 
 
@@ -45,12 +53,33 @@ def test_lists_go_on_past_one_page(cli, agent, monkeypatch):
 
 
 def test_an_export_that_breaks_off_leaves_no_file(cli, monkeypatch, tmp_path):
-    read = http.client.HTTPResponse.readinto
+    reading = Answer.reading_a_piece
 
-    def once(response, buffer):
-        monkeypatch.setattr(http.client.HTTPResponse, "readinto", lambda *_: 0)
-        return read(response, memoryview(buffer)[:500])
+    def once(answer, most):
+        monkeypatch.setattr(Answer, "reading_a_piece", hang_up)
+        return reading(answer, 500)
 
-    monkeypatch.setattr(http.client.HTTPResponse, "readinto", once)
+    def hang_up(answer, most):
+        raise ConnectionResetError
+
+    monkeypatch.setattr(Answer, "reading_a_piece", once)
     assert "ended after" in cli.refusal("audit", "export", "-o", tmp_path / "log.jsonl")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("behaviour", sorted(BEHAVIOURS.keys() - {"approves another ask"}))
+def test_no_read_hangs_on_a_server_that(behaviour, monkeypatch):
+    monkeypatch.setenv("CHIPS_PATIENCE", "0.1")
+    with server_that(BEHAVIOURS[behaviour]) as url, pytest.raises(Unreachable, match=url):
+        Client(url).get("/approvals")
+
+
+def test_an_emoji_is_escaped_in_a_latin_1_terminal(cli, agent):
+    cli("say", "--run", agent.run_id, "café 🚀")
+    env = os.environ | {"CHIPS_HOME": str(cli.home), "PYTHONIOENCODING": "latin-1"}
+    command = [sys.executable, "-m", "chips", "log", "--run", agent.run_id]
+    assert b"caf\xe9 \\U0001f680" in subprocess.check_output(command, env=env)
+
+
+def test_the_help_has_a_section_for_every_command():
+    assert set(COMMANDS) <= {name for section in SECTIONS.values() for name in section}

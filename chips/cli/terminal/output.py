@@ -1,5 +1,6 @@
 """All printing. Text from an agent is shown, never obeyed: no escapes, overrides or markup."""
 
+import io
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -8,15 +9,22 @@ from decimal import Decimal
 from typing import Any
 
 import click
-import simplejson
 
 from chips.client.errors import Failure
+from chips.client.values import indented
 from chips.core.text import visible
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
 _GUTTER = "  "
 _NARROWEST_COLUMN = 12
+
+
+def escape_what_cannot_be_shown() -> None:
+    """A character that the terminal's encoding lacks is printed as an escape, such as \\u2026."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def interactive() -> bool:
@@ -39,8 +47,7 @@ def show_failure(failure: Failure) -> None:
 
 
 def print_json(value: Any) -> None:
-    # ASCII only, so it is as safe on a terminal as in a pipe.
-    click.echo(simplejson.dumps(value, indent=2))
+    click.echo(indented(value))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "None.") -> None:
