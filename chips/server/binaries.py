@@ -1,13 +1,13 @@
 """Finds PostgreSQL's programs: the machine's own, else conda-forge's."""
 
-import fcntl
 import os
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from chips.server.conda_forge import NotInstalled, install_packages, is_installed
 
 OLDEST_MAJOR = 14
 DOWNLOADED_MAJOR = 18
@@ -65,51 +65,13 @@ def _downloads() -> Path:
 
 def _download(major: int, progress: Callable[[str], None]) -> Path:
     prefix = _downloads() / str(major)
-    if (prefix / "complete").exists():
-        return prefix / "bin"
-    progress(f"Downloading PostgreSQL {major} from conda-forge into {prefix}, once.")
-    # In its own process, which keeps asyncio, rattler's threads and the umask out of the server.
-    download = subprocess.run(
-        [sys.executable, "-P", "-m", __name__, prefix],
-        stdout=subprocess.PIPE,
-        text=True,
-        umask=0o22,
-    )
-    if download.returncode:
-        raise NoCluster(
-            f"PostgreSQL {major} could not be downloaded ({' '.join(download.stdout.split())})."
-            " Install it with your package manager, or give --database-url."
-        )
-    return prefix / "bin"
-
-
-async def _install(prefix: Path) -> None:
-    import rattler
-
-    prefix.parent.mkdir(parents=True, exist_ok=True)
-    with (prefix.parent / "download.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if (prefix / "complete").exists():
-            return
-        packages = prefix.parent / "packages"
-        for unfinished in (prefix, packages):
-            shutil.rmtree(unfinished, ignore_errors=True)
-        records = await rattler.solve(
-            ["conda-forge"],
-            [f"postgresql {prefix.name}.*"],
-            gateway=rattler.Gateway(cache_dir=packages, show_progress=True),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=packages, execute_link_scripts=False)
-        shutil.rmtree(packages)
-        (prefix / "complete").touch()
-
-
-if __name__ == "__main__":
-    import asyncio
-
+    if not is_installed(prefix):
+        progress(f"Downloading PostgreSQL {major} from conda-forge into {prefix}, once.")
     try:
-        asyncio.run(_install(Path(sys.argv[1])))
-    except (Exception, KeyboardInterrupt) as error:  # Rattler's errors share no other base.
-        print(error)
-        sys.exit(1)
+        install_packages(prefix, f"postgresql {major}.*")
+    except NotInstalled as cause:
+        raise NoCluster(
+            f"PostgreSQL {major} could not be downloaded ({cause})."
+            " Install it with your package manager, or give --database-url."
+        ) from None
+    return prefix / "bin"
