@@ -1,7 +1,52 @@
-"""The harnesses that Chips knows, by name."""
+"""The harnesses that Chips knows: one package each, named after it.
 
-from chips.hooks.harnesses.claude_code.dialect import ClaudeCode
-from chips.hooks.harnesses.codex.dialect import Codex
-from chips.hooks.harnesses.gemini.dialect import Gemini
+A package's `dialect.py` has its `Harness`, which runs in hooks, and its `settings.py` has its
+`Setup`, which installs them.
+"""
 
-HARNESSES = {each.name: each for each in (ClaudeCode(), Codex(), Gemini())}
+import os
+
+from chips.hooks.harnesses.base import Harness
+
+TYPE_CHECKING = False  # Importing typing would cost each tool call several milliseconds.
+if TYPE_CHECKING:
+    from chips.hooks.harnesses.setup import Setup
+
+
+def names() -> list[str]:
+    folder = os.path.dirname(__file__)
+    packages = (
+        each for each in os.listdir(folder) if os.path.isfile(f"{folder}/{each}/dialect.py")
+    )
+    return sorted(each.replace("_", "-") for each in packages)
+
+
+def dialect_of(name: str) -> Harness:
+    """Imports no other harness, since each tool call pays for its imports."""
+    found = (each for each in _part_of(name, "dialect") if getattr(each, "name", None) == name)
+    return next(each for each in found if isinstance(each, type) and issubclass(each, Harness))()
+
+
+def setup_of(name: str) -> "Setup":
+    from chips.hooks.harnesses.setup import Setup
+
+    return next(each for each in _part_of(name, "settings") if isinstance(each, Setup))
+
+
+def setups() -> "list[Setup]":
+    return [setup_of(name) for name in names()]
+
+
+def guarded() -> tuple[list[str], list[str]]:
+    """The ends of paths, and the variables, with which an agent could switch hooks off."""
+    every = setups()
+    paths = [path for setup in every for path in setup.guarded_paths]
+    return paths, [name for setup in every for name in setup.guarded_variables]
+
+
+def _part_of(name: str, part: str) -> list[object]:
+    module = __import__(f"{__package__}.{name.replace('-', '_')}.{part}", fromlist=["__name__"])
+    return list(vars(module).values())
+
+
+HARNESSES = {name: dialect_of(name) for name in names()}
