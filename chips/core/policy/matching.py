@@ -8,7 +8,7 @@ from typing import Any
 
 from chips.core.actions import Rule, When
 from chips.core.policy.arguments import Fit, has_arguments
-from chips.core.policy.steps import SHELL, Call, Reading, Step
+from chips.core.policy.steps import SHELL, Invocation, Reading, Step
 from chips.core.policy.words import is_literal, program_name
 
 _ANYTHING = When()
@@ -121,10 +121,10 @@ def covers(rule: Rule, reading: Reading, step: Step) -> bool:
         return False
     end = max(ends)
     named = set(when.risk or ())
-    for mark in step.marks:
-        if exact or (mark.at is not None and mark.at < end):
-            named.update([mark.risk] if mark.risk else [])
-        elif mark.risk not in (when.risk or ()):
+    for concern in step.concerns:
+        if exact or (concern.at is not None and concern.at < end):
+            named.update([concern.risk] if concern.risk else [])
+        elif concern.risk not in (when.risk or ()):
             return False
     action = reading.action
     return (
@@ -140,7 +140,7 @@ def _conditions_hold(when: When, reading: Reading, step: Step) -> bool:
         return True
     action = reading.action
     if when.risk is not None or when.external is not None or when.irreversible is not None:
-        risks = {*reading.risk, *(mark.risk for mark in step.marks)}
+        risks = {*reading.risk, *(concern.risk for concern in step.concerns)}
         if when.risk is not None and risks.isdisjoint(when.risk):
             return False
         if when.external not in (None, action.external or "external" in risks):
@@ -171,15 +171,15 @@ def _is_whole_command(when: When, reading: Reading) -> bool:
 
 def _is_this_part(command: str, step: Step) -> bool:
     call = step.call
-    if call is None or any(mark.risk is None for mark in step.marks):
+    if call is None or any(concern.risk is None for concern in step.concerns):
         return False
     # `rm -rf build` is another act after `cd /`.
-    if call.in_context and (step.marks or call.habit is None):
+    if call.in_context and (step.concerns or call.stem is None):
         return False
     return call.words == words_of(command) and step.text == command.strip()
 
 
-def _prefix_ends(prefixes: Sequence[str], call: Call | None) -> Iterator[int]:
+def _prefix_ends(prefixes: Sequence[str], call: Invocation | None) -> Iterator[int]:
     if call is None:
         return
     for prefix in map(words_of, prefixes):
@@ -189,7 +189,7 @@ def _prefix_ends(prefixes: Sequence[str], call: Call | None) -> Iterator[int]:
                 yield end
 
 
-def _runs(call: Call | None, wanted: tuple[str, ...], exactly: bool = False) -> Fit:
+def _runs(call: Invocation | None, wanted: tuple[str, ...], exactly: bool = False) -> Fit:
     if call is None or not wanted:
         return Fit.NO
     name, fit = program_name(wanted[0]), Fit.NO

@@ -1,4 +1,4 @@
-"""Studies an action: the slow half of policy, which needs no state."""
+"""Examines an action: the slow half of policy, which needs no state."""
 
 import shlex
 from itertools import accumulate
@@ -12,7 +12,7 @@ from chips.core.policy.guard import guard_of
 from chips.core.policy.places import MAX_PATH, locate
 from chips.core.policy.shell.files import Surroundings
 from chips.core.policy.shell.walk import read_command
-from chips.core.policy.steps import SHELL, Mark, Reading, Step
+from chips.core.policy.steps import SHELL, Concern, Reading, Step
 from chips.core.policy.tools import directories_in, is_patch, read_tool, strings_in
 
 MAX_QUOTED_IN_RULE = 16 * 1024
@@ -42,14 +42,16 @@ def read_action(
             steps, complete = read_command(command, directories, around)
             caught = next((part.guard for part in steps if part.guard), None)
             step = evolve(
-                step, guard=caught, marks=step.marks + (() if complete else steps[-1].marks)
+                step,
+                guard=caught,
+                concerns=step.concerns + (() if complete else steps[-1].concerns),
             )
         return Reading(
             action=action,
             kind=action.kind,
             risk=risk,
             steps=(step,),
-            complete=all(mark.risk for mark in step.marks),
+            complete=all(concern.risk for concern in step.concerns),
             fits_a_rule=_fits_a_rule(action.input),
         )
     if command is None:
@@ -74,7 +76,7 @@ def _fits_a_rule(given: Any) -> bool:
 
 def _unread(action: Action, risk: tuple[Risk, ...], why: str) -> Reading:
     kind = SHELL if action.kind == "Bash" else action.kind
-    step = Step(text="", marks=(Mark(None, why),))
+    step = Step(text="", concerns=(Concern(None, why),))
     return Reading(action=action, kind=kind, risk=risk, steps=(step,), complete=False)
 
 

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from chips.core.policy.places import locate
 from chips.core.policy.words import UNKNOWN, is_glob, may_name
 
 _SECRET_PLACE = re.compile(
@@ -55,3 +56,7 @@ def _aims_at_secret(glob: str) -> bool:
 
 def is_secret_variable(name: str) -> bool:
     return bool(_SECRET_VARIABLE.search(name))
+
+
+def is_secret_file(path: str) -> bool:
+    return is_secret(locate(path))

@@ -35,8 +35,8 @@ def _rules_left_by(reading: Reading, held: Sequence[Step]) -> tuple[Rule, ...]:
     action = reading.action
     if action.money_usd is not None or not reading.complete:
         return ()
-    matters = reading.declared_to_matter or any(step.marks for step in held)
-    habits = [step.call.habit for step in held if step.call and step.call.habit]
+    matters = reading.declared_to_matter or any(step.concerns for step in held)
+    habits = [step.call.stem for step in held if step.call and step.call.stem]
     when: When | None = None
     if reading.kind == SHELL and not matters and len(habits) == len(held):
         when = When(starts_with=tuple(dict.fromkeys(map(shlex.join, habits))))

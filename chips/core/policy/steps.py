@@ -9,16 +9,16 @@ UNSHOWN = "is not known to be a read"
 
 
 @frozen
-class Mark:
+class Concern:
     """A risk that a step takes or, with no `risk`, a reason why it cannot be read."""
 
     risk: Risk | None
     why: str
-    at: int | None = None  # a rule's prefix names the mark by reaching this word
+    at: int | None = None  # a rule's prefix names the concern by reaching this word
 
 
 @frozen(kw_only=True)
-class Call:
+class Invocation:
     """A simple command, as rules see it."""
 
     words: tuple[str, ...]
@@ -30,7 +30,7 @@ class Call:
     openings: tuple[int, ...] = (0,)
     reach: int = 0
     # Its program and subcommand, unless only the exact command is narrow enough to remember.
-    habit: tuple[str, ...] | None = None
+    stem: tuple[str, ...] | None = None
     # Its words alone do not say what it does: it follows a `cd`, or is fed input.
     in_context: bool = False
 
@@ -42,9 +42,9 @@ class Step:
     text: str
     is_read: bool = False
     does: str = UNSHOWN  # what to say of it when it is no read
-    marks: tuple[Mark, ...] = ()
+    concerns: tuple[Concern, ...] = ()
     guard: str | None = None  # why Chips's guard caught it
-    call: Call | None = None
+    call: Invocation | None = None
 
 
 @frozen(kw_only=True)

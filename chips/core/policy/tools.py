@@ -10,7 +10,7 @@ from chips.core.actions import Action
 from chips.core.policy.guard import Guard, guard_variable
 from chips.core.policy.places import MAX_PATH, is_inside, locate
 from chips.core.policy.secrets import is_secret
-from chips.core.policy.steps import Mark, Step
+from chips.core.policy.steps import Concern, Step
 from chips.core.policy.words import ONE, STAR, is_glob
 
 _DIRECTORY_KEYS = ("cwd", "workdir", "directory", "dir_path")
@@ -41,7 +41,7 @@ def read_tool(action: Action, guard: Guard, directories: frozenset[str], project
     implied = (
         [("path", ".")] if searches and not (fields.get("path") or fields.get("dir_path")) else []
     )
-    caught, marks = None, set()
+    caught, concerns = None, set()
     paths_left = MAX_PATHS
     for key, text in chain(implied, strings_in(action.input)):
         paths = _paths_in(key, text, kind)
@@ -50,7 +50,9 @@ def read_tool(action: Action, guard: Guard, directories: frozenset[str], project
         for path in paths:
             paths_left -= 1 + len(path) // 100
             if len(path) > MAX_PATH or paths_left < 0:
-                marks.add(Mark(None, "it names more paths, or a longer one, than Chips checks"))
+                concerns.add(
+                    Concern(None, "it names more paths, or a longer one, than Chips checks")
+                )
                 break
             path = _HOME_VARIABLE.sub("~", path.strip()).translate(_AS_WORD)
             if path.startswith("$"):
@@ -58,15 +60,17 @@ def read_tool(action: Action, guard: Guard, directories: frozenset[str], project
             for place in (locate(path, directory) for directory in directories):
                 caught = caught or guard.place(place, with_contents=searches or not is_read)
                 if is_secret(place):
-                    marks.add(Mark("credential", "touches a file that holds secrets"))
+                    concerns.add(Concern("credential", "touches a file that holds secrets"))
                 elif (
                     (searches or is_glob(place))
                     and key != "pattern"
                     and not is_inside(place, project)
                 ):
-                    marks.add(Mark("credential", "searches outside the project, where secrets are"))
-    ordered = tuple(sorted(marks, key=lambda mark: mark.why))
-    return Step(text=action.kind, is_read=is_read, marks=ordered, guard=caught)
+                    concerns.add(
+                        Concern("credential", "searches outside the project, where secrets are")
+                    )
+    ordered = tuple(sorted(concerns, key=lambda concern: concern.why))
+    return Step(text=action.kind, is_read=is_read, concerns=ordered, guard=caught)
 
 
 def directories_in(given: Any) -> list[str]:

@@ -86,7 +86,7 @@ class _Ruling:
         """The heaviest ruling speaks for the whole action."""
         if self.decision == "allow" and self.source == "level" and self.step.is_read:
             return -1, False
-        return _LIGHTEST_FIRST.index((self.decision, self.source)), bool(self.step.marks)
+        return _LIGHTEST_FIRST.index((self.decision, self.source)), bool(self.step.concerns)
 
 
 _LIGHTEST_FIRST = [
@@ -111,7 +111,7 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
     if hold and decision == "allow":
         decision, (source, reason) = "ask", hold
 
-    found = [mark.risk for step in reading.steps for mark in step.marks if mark.risk]
+    found = [concern.risk for step in reading.steps for concern in step.concerns if concern.risk]
     verdict = Verdict(
         decision=decision,
         source=source,
@@ -173,9 +173,11 @@ def _rule_on(
             if rule.decision == "allow" and covers(rule, reading, step):
                 reason = _by_rule("Allowed by the standing answer", rule)
                 return _Ruling(step, "allow", "standing", reason)
-    for mark in step.marks:
-        if mark.risk is None:
-            return _Ruling(step, "ask", "unreadable", f"Chips cannot be sure of this: {mark.why}.")
+    for concern in step.concerns:
+        if concern.risk is None:
+            return _Ruling(
+                step, "ask", "unreadable", f"Chips cannot be sure of this: {concern.why}."
+            )
     return _by_level(step, reading, level)
 
 
@@ -187,8 +189,8 @@ def _by_rule(opening: str, rule: Rule) -> str:
 def _by_level(step: Step, reading: Reading, level: Level) -> _Ruling:
     if level == 0:
         return _Ruling(step, "ask", "level", "At level 0 everything asks.")
-    if step.marks or reading.declared_to_matter:
-        needed, what = 3, step.marks[0].why if step.marks else _why_it_matters(reading)
+    if step.concerns or reading.declared_to_matter:
+        needed, what = 3, step.concerns[0].why if step.concerns else _why_it_matters(reading)
     elif step.is_read:
         needed, what = 1, "only reads"
     else:
@@ -263,5 +265,5 @@ def _part(ruling: _Ruling) -> Part:
     text = ruling.step.text
     if len(text) > MAX_PART_TEXT:
         text = text[: MAX_PART_TEXT - 1] + "…"
-    risk = tuple(dict.fromkeys(mark.risk for mark in ruling.step.marks if mark.risk))
+    risk = tuple(dict.fromkeys(concern.risk for concern in ruling.step.concerns if concern.risk))
     return Part(text, ruling.decision, ruling.reason, risk)

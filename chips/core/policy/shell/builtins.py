@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from chips.core.policy.guard import guard_variable
+from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.options import Options
-from chips.core.policy.shell.study import Study
 from chips.core.policy.words import (
     NUMBER,
     SPLIT,
@@ -52,108 +52,108 @@ def is_scratch_name(name: str) -> bool:
     return bool(_SCRATCH_NAME.fullmatch(name))
 
 
-def study_assignment(name: str, value: str, study: Study) -> None:
+def examine_assignment(name: str, value: str, findings: Findings) -> None:
     if _STEERS_THE_SHELL.fullmatch(name):
-        study.doubt(f"setting {name[:40]} changes how the shell reads commands")
+        findings.doubt(f"setting {name[:40]} changes how the shell reads commands")
     elif _HOLDS_A_COMMAND.fullmatch(name):
-        study.scripts.append(value.lstrip("|"))
-    _doubt_subscripts([value], study)
-    study.handled.append(value)
+        findings.scripts.append(value.lstrip("|"))
+    _doubt_subscripts([value], findings)
+    findings.handled.append(value)
 
 
-def _doubt_subscripts(words: Sequence[str], study: Study) -> None:
+def _doubt_subscripts(words: Sequence[str], findings: Findings) -> None:
     if any(_SUBSCRIPT_THAT_RUNS.search(word.partition("[")[2]) for word in words):
-        study.doubt("bash could run the command inside that subscript")
+        findings.doubt("bash could run the command inside that subscript")
 
 
-def study_builtin(name: str, words: Sequence[str], study: Study, at: int) -> None:
+def examine_builtin(name: str, words: Sequence[str], findings: Findings, at: int) -> None:
     if name in ("cd", "pushd", "popd"):
-        _study_move(name, words, study)
+        _examine_move(name, words, findings)
     elif name in ("test", "["):
-        _study_test(words, study)
+        _examine_test(words, findings)
     elif name in _LEAVING:
-        study.is_read = all(word.replace(NUMBER, "0").isdecimal() for word in words)
-        _doubt_subscripts(words, study)
+        findings.is_read = all(word.replace(NUMBER, "0").isdecimal() for word in words)
+        _doubt_subscripts(words, findings)
     elif name == "printf":
-        _study_printf(words, study)
+        _examine_printf(words, findings)
     elif name == "read":
         found = _READ_OPTIONS.split(words, options_first=True)
-        study.assigned += [(variable, UNKNOWN) for variable in found.operands or ["REPLY"]]
-        study.is_read = all(map(is_scratch_name, found.operands))
+        findings.assigned += [(variable, UNKNOWN) for variable in found.operands or ["REPLY"]]
+        findings.is_read = all(map(is_scratch_name, found.operands))
         if not found.all_known or not all(map(_NAME.fullmatch, found.operands)):
-            study.doubt("it is unclear which variable it sets")
+            findings.doubt("it is unclear which variable it sets")
     elif name in _DECLARING:
-        _study_declaration(name, words, study, at)
+        _examine_declaration(name, words, findings, at)
     elif name == "printenv":
-        study.is_read = True
-        study.caught(next(filter(None, map(guard_variable, words)), None))
+        findings.is_read = True
+        findings.caught(next(filter(None, map(guard_variable, words)), None))
         if not words or not all(word in ("PATH", "HOME", "SHELL", "USER") for word in words):
-            study.risk("credential", _SHOWS_ENVIRONMENT, at + len(words) if words else at)
+            findings.risk("credential", _SHOWS_ENVIRONMENT, at + len(words) if words else at)
     elif name == "set":
-        study.is_read = all(map(_SAFE_SETTING.fullmatch, words))
+        findings.is_read = all(map(_SAFE_SETTING.fullmatch, words))
         if not words:
-            study.risk("credential", _SHOWS_ENVIRONMENT, at)
-        elif not study.is_read and words[0] not in ("--", "-a", "+a", "-f", "+f"):
-            study.doubt("it changes how the shell reads commands")
+            findings.risk("credential", _SHOWS_ENVIRONMENT, at)
+        elif not findings.is_read and words[0] not in ("--", "-a", "+a", "-f", "+f"):
+            findings.doubt("it changes how the shell reads commands")
     elif name in ("source", "."):
-        study.handled += words
-        study.runs_file = next((word for word in words if word != "--"), UNKNOWN)
+        findings.handled += words
+        findings.runs_file = next((word for word in words if word != "--"), UNKNOWN)
     elif name == "eval":
-        study.doubt("eval runs text that is only known when it runs")
-        study.scripts.append(" ".join(words))
+        findings.doubt("eval runs text that is only known when it runs")
+        findings.scripts.append(" ".join(words))
     elif name == "trap":
-        study.scripts += [word for word in words if not word.startswith("-")][:1]
+        findings.scripts += [word for word in words if not word.startswith("-")][:1]
     elif name in ("wait", "jobs"):
-        study.is_read = not any(word.startswith("-") and word != "-l" for word in words)
-        if not study.is_read:
-            study.doubt("that option could set a variable or run a command")
-        _doubt_subscripts(words, study)
+        findings.is_read = not any(word.startswith("-") and word != "-l" for word in words)
+        if not findings.is_read:
+            findings.doubt("that option could set a variable or run a command")
+        _doubt_subscripts(words, findings)
     elif (name, *words) not in (("hash", "-r"), ("shopt", "-s", "nullglob")):
-        study.doubt(f"{name} can change what later commands mean")
+        findings.doubt(f"{name} can change what later commands mean")
         if name == "alias":
-            study.scripts += [word.partition("=")[2] for word in words]
+            findings.scripts += [word.partition("=")[2] for word in words]
 
 
-def _study_move(name: str, words: Sequence[str], study: Study) -> None:
+def _examine_move(name: str, words: Sequence[str], findings: Findings) -> None:
     targets = [word for word in words if word not in ("-P", "-L", "--")]
-    study.is_read, study.habit = True, 1
-    study.listed += targets
+    findings.is_read, findings.stem = True, 1
+    findings.listed += targets
     if name == "cd" and not targets:
-        study.moves_to = "~"
+        findings.moves_to = "~"
     elif name == "popd" or len(targets) != 1 or targets[0].startswith(("-", "+")):
-        study.moves_to = UNKNOWN
+        findings.moves_to = UNKNOWN
     else:
-        study.moves_to = targets[0]
+        findings.moves_to = targets[0]
 
 
-def _study_printf(words: Sequence[str], study: Study) -> None:
+def _examine_printf(words: Sequence[str], findings: Findings) -> None:
     template, *values = [word for word in words if word != "--"] or [""]
-    study.is_read = is_literal(template) or not (values or may_hide_option(template))
+    findings.is_read = is_literal(template) or not (values or may_hide_option(template))
     if template.startswith("-v") or _STORES_COUNT.search(template.replace("%%", "")):
-        study.doubt("printf sets a variable here")
-    _doubt_subscripts(values, study)
+        findings.doubt("printf sets a variable here")
+    _doubt_subscripts(values, findings)
 
 
-def _study_test(words: Sequence[str], study: Study) -> None:
+def _examine_test(words: Sequence[str], findings: Findings) -> None:
     # `test -v 'a[$(command)]'` runs the command.
-    _doubt_subscripts(words, study)
-    study.is_read = not any(SPLIT in word and UNKNOWN in word for word in words) and not any(
+    _doubt_subscripts(words, findings)
+    findings.is_read = not any(SPLIT in word and UNKNOWN in word for word in words) and not any(
         may_be(word, "-v") and (is_glob(word) or "[" in after or not is_literal(after))
         for word, after in pairwise(words)
     )
-    study.handled += [] if study.is_read else words
+    findings.handled += [] if findings.is_read else words
 
 
-def _study_declaration(name: str, words: Sequence[str], study: Study, at: int) -> None:
+def _examine_declaration(name: str, words: Sequence[str], findings: Findings, at: int) -> None:
     named = [word for word in words if word not in ("-x", "-r", "-g", "-p", "-f", "-v")]
     if not named or "-p" in words:
-        study.risk("credential", _SHOWS_ENVIRONMENT, at + len(words))
+        findings.risk("credential", _SHOWS_ENVIRONMENT, at + len(words))
     for word in named:
         variable, equals, value = word.partition("=")
         if not _NAME.fullmatch(variable) or value.startswith("("):
-            study.doubt(f"this form of {name} could run a command")
+            findings.doubt(f"this form of {name} could run a command")
         elif equals or name != "export":
-            study.assigned.append((variable, value))
-            study.guesses[value] = [
-                guess.partition("=")[2] for guess in study.guesses.get(word, [word])
+            findings.assigned.append((variable, value))
+            findings.guesses[value] = [
+                guess.partition("=")[2] for guess in findings.guesses.get(word, [word])
             ]

@@ -8,7 +8,7 @@ from attrs import frozen
 from chips.core.policy.guard import RUNS_CHIPS, Guard
 from chips.core.policy.places import MAX_PATH, from_home, is_inside, locate
 from chips.core.policy.secrets import is_secret
-from chips.core.policy.shell.study import Study
+from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.syntax import TooMuch
 from chips.core.policy.words import NUMBER, ONE, STAR, UNKNOWN, is_glob
 
@@ -24,8 +24,8 @@ class Surroundings:
     project: str
 
 
-def places_of(word: str, study: Study, directories: Iterable[str]) -> Iterator[str]:
-    for guess in dict.fromkeys(study.guesses.get(word) or [word]):
+def places_of(word: str, findings: Findings, directories: Iterable[str]) -> Iterator[str]:
+    for guess in dict.fromkeys(findings.guesses.get(word) or [word]):
         if guess.startswith("~"):
             guess = _OTHER_TILDE.sub(UNKNOWN, guess, count=1)
         for directory in directories:
@@ -35,25 +35,27 @@ def places_of(word: str, study: Study, directories: Iterable[str]) -> Iterator[s
 
 
 def check_paths(
-    study: Study, words: list[str], directories: frozenset[str], around: Surroundings
+    findings: Findings, words: list[str], directories: frozenset[str], around: Surroundings
 ) -> None:
-    shown, searched, handled = set(study.shown), set(study.searched), set(study.handled)
-    for word in dict.fromkeys([*study.listed, *study.shown, *study.searched, *study.handled]):
+    shown, searched, handled = set(findings.shown), set(findings.searched), set(findings.handled)
+    for word in dict.fromkeys(
+        [*findings.listed, *findings.shown, *findings.searched, *findings.handled]
+    ):
         if len(word) > MAX_PATH:
             if word in handled and re.search(r"\s", word):
                 continue  # a message or a program
             raise TooMuch(f"it names a path longer than {MAX_PATH} characters")
         opens = word in shown or word in handled
         for spelling in _spellings(word):
-            for place in places_of(spelling, study, directories):
-                study.caught(around.guard.place(place, with_contents=opens))
+            for place in places_of(spelling, findings, directories):
+                findings.caught(around.guard.place(place, with_contents=opens))
                 if word in handled and place.endswith("/bin/chips"):
-                    study.caught(RUNS_CHIPS)
+                    findings.caught(RUNS_CHIPS)
                 if is_secret(place):
                     why = "touches a file that holds secrets"
                 elif word in shown and UNKNOWN in place:
                     why = "reads a file that is only known when it runs, and may hold secrets"
-                elif (word in shown or (study.copies and word in handled)) and _holds_secrets(
+                elif (word in shown or (findings.copies and word in handled)) and _holds_secrets(
                     place
                 ):
                     why = "reads a folder where secrets are kept"
@@ -63,7 +65,7 @@ def check_paths(
                     why = "searches outside the project, where secrets are kept"
                 else:
                     continue
-                study.risk("credential", why, words.index(word) if word in words else None)
+                findings.risk("credential", why, words.index(word) if word in words else None)
 
 
 def _spellings(word: str) -> Iterable[str]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from chips.core.policy.shell.findings import TOP_LEVEL, Findings
 from chips.core.policy.shell.options import Options
 from chips.core.policy.shell.reads import Form, arguments_in, note_paths
-from chips.core.policy.shell.study import TOP_LEVEL, Study
 from chips.core.policy.words import PLAIN_NAME, STAR, UNKNOWN, is_literal, set_of
 
 _OWN_OPTIONS = Options(
@@ -82,27 +82,27 @@ _RUNS_THE_REST = (("bisect", "run"), ("submodule", "foreach"))
 _GROUPS = ("stash", "worktree", "remote", "submodule", "bisect", "lfs", "notes")
 
 
-def study_git(words: Sequence[str], study: Study, at: int) -> Sequence[str]:
+def examine_git(words: Sequence[str], findings: Findings, at: int) -> Sequence[str]:
     """Gives the arguments from the subcommand on, which is what rules look at."""
     own = _OWN_OPTIONS.split(words, options_first=True)
     if not own.all_known or not all(map(_HARMLESS_SETTING.fullmatch, own.values("-c"))):
-        study.doubt("an option before git's subcommand could make it run another program")
+        findings.doubt("an option before git's subcommand could make it run another program")
     rest = own.operands
-    study.listed += own.values("-C", "--git-dir", "--work-tree")
+    findings.listed += own.values("-C", "--git-dir", "--work-tree")
     if not rest:
-        study.is_read = True
+        findings.is_read = True
         return rest
     if rest[0] not in _SUBCOMMANDS:
         position = at + len(words) - len(rest) + 1 if is_literal(rest[0]) else None
-        study.doubt("git may take that subcommand for an alias", position)
+        findings.doubt("git may take that subcommand for an alias", position)
     if not own.options:
-        study.habit = 3 if rest[0] in _GROUPS and rest[1:] else 2
-    if own.has("--git-dir", "--work-tree") or not _study_read(rest, study):
-        _study_change(rest, study)
+        findings.stem = 3 if rest[0] in _GROUPS and rest[1:] else 2
+    if own.has("--git-dir", "--work-tree") or not _examine_read(rest, findings):
+        _examine_change(rest, findings)
     return rest
 
 
-def _study_read(words: list[str], study: Study) -> bool:
+def _examine_read(words: list[str], findings: Findings) -> bool:
     length = 2 if " ".join(words[:2]) in _READS else 1
     name = " ".join(words[:length])
     if not (form := _READS.get(name)) or " " in words[0]:
@@ -119,39 +119,39 @@ def _study_read(words: list[str], study: Study) -> bool:
     found.operands = [word for word in found.operands if not word.startswith((":!", ":(exclude"))]
     if name == "check-ignore":
         found.operands = []
-    note_paths(form, found, study)
+    note_paths(form, found, findings)
     if name in ("diff", "grep"):
         # Given a path outside the repository, diff compares whole folders.
-        study.searched += [
+        findings.searched += [
             path for path in found.operands if path.startswith(("/", "~", "..", UNKNOWN))
         ]
     if name == "ls-files" or (name == "diff" and found.has("--name-only")):
-        study.prints = STAR if not found.has("--format", "--pretty") else study.prints
+        findings.prints = STAR if not found.has("--format", "--pretty") else findings.prints
     elif words == ["rev-parse", "--show-toplevel"]:
-        study.prints = TOP_LEVEL
+        findings.prints = TOP_LEVEL
     elif words == ["branch", "--show-current"] or (
         name in ("merge-base", "rev-parse", "rev-list", "describe")
         and {option for option, _ in found.options}
         <= {"--short", "--abbrev-ref", "--tags", "--abbrev"}
         and all(re.fullmatch(r"[\w@][\w/@{}~^-]*", word) for word in found.operands)
     ):
-        study.prints = PLAIN_NAME
+        findings.prints = PLAIN_NAME
     return True
 
 
-def _study_change(words: list[str], study: Study) -> None:
+def _examine_change(words: list[str], findings: Findings) -> None:
     after_message = [False, *(word in ("-m", "-am", "--message") for word in words)]
-    study.handled += [word for word, skip in zip(words, after_message, strict=False) if not skip]
+    findings.handled += [word for word, skip in zip(words, after_message, strict=False) if not skip]
     if tuple(words[:2]) in _RUNS_THE_REST:
-        study.scripts.append(" ".join(word for word in words[2:] if word != "--recursive"))
+        findings.scripts.append(" ".join(word for word in words[2:] if word != "--recursive"))
     elif words[0] == "config":
-        study.habit = None
+        findings.stem = None
         key = next((word for word in words[1:] if not word.startswith("-")), "")
         if not _HARMLESS_SETTING.fullmatch(key):
-            study.doubt("that git setting could make later commands run another program")
+            findings.doubt("that git setting could make later commands run another program")
     elif words[0].startswith("filter-"):
-        study.code += words[1:]
+        findings.code += words[1:]
     elif words[0] == "push" and any(word.startswith(("+", ":")) for word in words):
-        study.risk("destructive", "overwrites or deletes what was pushed")
+        findings.risk("destructive", "overwrites or deletes what was pushed")
     if any("ext::" in word for word in words):
-        study.doubt("an ext:: address runs a command")
+        findings.doubt("an ext:: address runs a command")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.options import Options
 from chips.core.policy.shell.reads import names_under
-from chips.core.policy.shell.study import Study
 from chips.core.policy.shell.wrappers import filled
 from chips.core.policy.words import (
     NUMBER,
@@ -58,23 +58,25 @@ _AS_NUMBER = str.maketrans({NUMBER: "1", UNKNOWN: "1", SPLIT: ""})
 _AS_GLOB = str.maketrans("*?", STAR + ONE)
 
 
-def study_sed(words: Sequence[str], study: Study) -> None:
+def examine_sed(words: Sequence[str], findings: Findings) -> None:
     found = _SED_OPTIONS.split(words)
     scripts = found.values("-e", "--expression")
     files = [word for word in found.operands if word]  # BSD's -i takes an empty word
     if not scripts and not found.has("-f", "--file"):
         scripts, files = files[:1], files[1:]
     script = "\n".join(scripts).replace(NUMBER, "1")
-    likely = [guess for word in scripts for guess in study.guesses.get(word, [word])]
+    likely = [guess for word in scripts for guess in findings.guesses.get(word, [word])]
     commands = [command for text in (script, *likely) for command in _sed_commands(text)]
     if None in commands or any(text.strip(UNKNOWN + SPLIT) == "" != text for text in likely):
-        study.doubt("its sed script could run a command")
+        findings.doubt("its sed script could run a command")
     only_prints = is_literal(script) and not any(commands)
     edits = found.has("-i", "--in-place", "-f", "--file")
-    study.is_read = found.all_known and only_prints and not edits
-    study.habit = 2 if only_prints and found.all_known else None
-    (study.shown if study.is_read else study.handled).extend(files + found.values("-f", "--file"))
-    study.handled += [command[2:] for command in commands if command and command[0] in "rw"]
+    findings.is_read = found.all_known and only_prints and not edits
+    findings.stem = 2 if only_prints and found.all_known else None
+    (findings.shown if findings.is_read else findings.handled).extend(
+        files + found.values("-f", "--file")
+    )
+    findings.handled += [command[2:] for command in commands if command and command[0] in "rw"]
 
 
 def _sed_commands(script: str) -> Iterator[str | None]:
@@ -89,7 +91,7 @@ def _sed_commands(script: str) -> Iterator[str | None]:
         at = command.end()
 
 
-def study_awk(words: Sequence[str], study: Study) -> None:
+def examine_awk(words: Sequence[str], findings: Findings) -> None:
     found = _AWK_OPTIONS.split(words, options_first=True)
     program, *files = found.operands or [""]
     # A quote inside a pattern or a comment would make code look like a string.
@@ -97,58 +99,60 @@ def study_awk(words: Sequence[str], study: Study) -> None:
     if not re.search("[/#]", tail) and not re.search('["#]', head):
         tail = _AWK_STRING.sub("", tail)
     redirects = printing and re.search(r">|(?<!\|)\|(?!\|)", tail)
-    study.is_read = (
+    findings.is_read = (
         found.all_known
         and is_literal(program[:1] + program[1:].replace(NUMBER, "1"))
         and not (redirects or _AWK_DOES_MORE.search(program))
         and not may_hide_option(program)
         and not any(file.startswith(("-", "/inet")) for file in files if file != "-")
     )
-    if study.is_read:
-        study.shown += files
+    if findings.is_read:
+        findings.shown += files
         return
-    study.handled += words
-    study.code += words
+    findings.handled += words
+    findings.code += words
     if "system" in program or "|" in program:
-        study.suspects += re.findall(r"[\w./-]+", program)
+        findings.suspects += re.findall(r"[\w./-]+", program)
     if "ENVIRON" in program:
-        study.risk("credential", "may show the environment, which holds secrets")
+        findings.risk("credential", "may show the environment, which holds secrets")
 
 
-def study_find(words: Sequence[str], study: Study) -> None:
+def examine_find(words: Sequence[str], findings: Findings) -> None:
     words = words[1:] if words[:1] in (["-L"], ["-H"], ["-P"], ["-E"]) else words
     roots = list(takewhile(lambda word: not word.startswith(("-", "(", "!")), words))
     rest = iter(words[len(roots) :])
     roots = roots or ["."]
-    study.listed += roots
-    study.searched += roots
+    findings.listed += roots
+    findings.searched += roots
     unknown = [word for word in words if not is_literal(word)]
-    study.is_read = not any(SPLIT in word for word in unknown) and not any(
+    findings.is_read = not any(SPLIT in word for word in unknown) and not any(
         root.startswith(UNKNOWN) for root in roots
     )
-    if any(_may_act(word, guess) for word in unknown for guess in study.guesses.get(word, [word])):
-        study.doubt("one of find's arguments could turn into an action")
-    study.prints = each = names_under(roots)
+    if any(
+        _may_act(word, guess) for word in unknown for guess in findings.guesses.get(word, [word])
+    ):
+        findings.doubt("one of find's arguments could turn into an action")
+    findings.prints = each = names_under(roots)
     previous = ""
     for word in rest:
         if word in _FIND_RUNS:
             command = _find_command(rest)
-            study.commands.append(filled(command, "{}", each))
+            findings.commands.append(filled(command, "{}", each))
             if word.endswith("dir"):
-                study.is_read = False
+                findings.is_read = False
         elif word in _FIND_TESTS:
             value = next(rest, "")
             if value in _FIND_ACTS:
-                study.doubt("one of find's arguments could turn into an action")
+                findings.doubt("one of find's arguments could turn into an action")
             if word in _FIND_NAME_TESTS and previous not in ("!", "-not"):
-                study.listed.append(value.translate(_AS_GLOB).lstrip(STAR + "/") or ".")
+                findings.listed.append(value.translate(_AS_GLOB).lstrip(STAR + "/") or ".")
         elif word not in _FIND_FLAGS:
-            study.is_read = False
-            study.handled.append(word)
+            findings.is_read = False
+            findings.handled.append(word)
         if word in (*_FIND_RUNS, "-printf", "-ls"):
-            study.prints = UNKNOWN
+            findings.prints = UNKNOWN
         if word == "-delete":
-            study.risk("destructive", "deletes files")
+            findings.risk("destructive", "deletes files")
         previous = word
 
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from chips.core.policy.guard import RUNS_CHIPS, is_own_program
-from chips.core.policy.shell.builtins import BUILTINS, study_builtin
-from chips.core.policy.shell.git import study_git
-from chips.core.policy.shell.languages import study_awk, study_find, study_sed
+from chips.core.policy.shell.builtins import BUILTINS, examine_builtin
+from chips.core.policy.shell.findings import Findings
+from chips.core.policy.shell.git import examine_git
+from chips.core.policy.shell.languages import examine_awk, examine_find, examine_sed
 from chips.core.policy.shell.options import Options
-from chips.core.policy.shell.reads import FORMS, study_reader
+from chips.core.policy.shell.reads import FORMS, examine_reader
 from chips.core.policy.shell.risks import is_listed, note_risks
-from chips.core.policy.shell.study import Study
 from chips.core.policy.words import UNKNOWN, is_literal, program_name, set_of
 
 _SHELLS = set_of("bash sh dash ash zsh ksh mksh rbash")
@@ -63,38 +63,40 @@ _OWN_COMMAND = re.compile(r"(?:^|/bin/)chips(?:\.cli[\w.]*)?$")
 _RUNS_OWN_SOURCE = re.compile(r"(?:^|/)chips(?:/|/__main__\.py|/cli/\w+\.py)?$")
 
 
-def study_program(name: str, words: list[str], study: Study, at: int, fed: str) -> Sequence[str]:
+def examine_program(
+    name: str, words: list[str], findings: Findings, at: int, fed: str
+) -> Sequence[str]:
     """Gives the arguments as a deny rule should see them. `at` is where the program stands."""
     arguments: Sequence[str] = words
     if words in (["--version"], ["--help"]) and _only_answers(name):
-        study.is_read = True
+        findings.is_read = True
         return words
-    if study_reader(name, words, study, fed):
+    if examine_reader(name, words, findings, fed):
         return words
     if name in BUILTINS:
-        study_builtin(name, words, study, at)
+        examine_builtin(name, words, findings, at)
     elif name == "git":
-        arguments = study_git(words, study, at)
+        arguments = examine_git(words, findings, at)
     elif name.startswith("git-"):  # git-core/git-push is `git push`
-        study.commands.append(["git", name.removeprefix("git-"), *words])
+        findings.commands.append(["git", name.removeprefix("git-"), *words])
     elif name in ("sed", "gsed"):
-        study_sed(words, study)
+        examine_sed(words, findings)
     elif name in ("awk", "gawk", "mawk", "nawk"):
-        study_awk(words, study)
+        examine_awk(words, findings)
     elif name == "find":
-        study_find(words, study)
+        examine_find(words, findings)
     elif name in _SHELLS:
-        _study_shell(name, words, study)
+        _examine_shell(name, words, findings)
     elif name in _OTHER_SHELLS:
-        study.doubt(f"Chips does not read what {name} runs")
-        suspect(words, study)
+        findings.doubt(f"Chips does not read what {name} runs")
+        suspect(words, findings)
     elif INTERPRETER.fullmatch(name):
-        _study_interpreter(words, study)
+        _examine_interpreter(words, findings)
     else:
-        _study_other(name, words, study)
-    if not study.is_read:
-        note_risks(name, arguments, study, at + len(words) - len(arguments))
-        note_running_options(name, arguments, study)
+        _examine_other(name, words, findings)
+    if not findings.is_read:
+        note_risks(name, arguments, findings, at + len(words) - len(arguments))
+        note_running_options(name, arguments, findings)
     return arguments
 
 
@@ -103,79 +105,79 @@ def _only_answers(name: str) -> bool:
     return known and name not in ("yarn", "gradle", "mvn")  # a project can choose what these run
 
 
-def _study_shell(name: str, words: list[str], study: Study) -> None:
+def _examine_shell(name: str, words: list[str], findings: Findings) -> None:
     found = _SHELL_OPTIONS.split(words, options_first=True)
     if not found.all_known or set(found.values("-o")) - {"pipefail", "errexit", "nounset"}:
-        study.doubt(f"{name} has an option that Chips does not know")
-        suspect(words, study)
+        findings.doubt(f"{name} has an option that Chips does not know")
+        suspect(words, findings)
     if not found.operands or found.operands[0].startswith(("-", "+")):
-        study.runs_input = True
+        findings.runs_input = True
     elif found.has("-c"):
-        study.is_read = True  # its script is judged part by part
-        study.scripts.append(found.operands[0])
-        study.listed += found.operands[1:]
+        findings.is_read = True  # its script is judged part by part
+        findings.scripts.append(found.operands[0])
+        findings.listed += found.operands[1:]
         if name != "bash" and _BASH_ONLY.search(found.operands[0].replace("${", "")):
-            study.doubt(f"{name} may read this script differently from bash")
+            findings.doubt(f"{name} may read this script differently from bash")
     else:
-        study.runs_file = found.operands[0]
-        study.handled += found.operands
-        study.caught(RUNS_CHIPS if is_own_program(program_name(study.runs_file)) else None)
+        findings.runs_file = found.operands[0]
+        findings.handled += found.operands
+        findings.caught(RUNS_CHIPS if is_own_program(program_name(findings.runs_file)) else None)
 
 
-def _study_interpreter(words: list[str], study: Study) -> None:
-    study.handled += words
-    study.code += words or [""]
+def _examine_interpreter(words: list[str], findings: Findings) -> None:
+    findings.handled += words
+    findings.code += words or [""]
     script = next((word for word in words if not word.startswith("-")), "")
     modules = [after for word, after in pairwise(words) if re.fullmatch(r"-\w*m", word)]
     modules += [word.partition("m")[2] for word in words if re.match(r"-[A-Zbdqsuv]*m.", word)]
     if any(map(is_own_program, modules)) or (not modules and _RUNS_OWN_SOURCE.search(script)):
-        study.caught(RUNS_CHIPS)
+        findings.caught(RUNS_CHIPS)
     if not all(map(is_literal, modules)):
-        study.doubt("the module's name is only known when it runs")
+        findings.doubt("the module's name is only known when it runs")
 
 
-def note_code(code: str, study: Study) -> None:
+def note_code(code: str, findings: Findings) -> None:
     """A program in another language is not read, but what it plainly mentions counts."""
-    study.handled += re.findall(r"""['"]([~./\w-]{1,200})['"]""", code)[:200]
+    findings.handled += re.findall(r"""['"]([~./\w-]{1,200})['"]""", code)[:200]
     if _STARTS_PROGRAMS.search(code):
-        study.suspects += re.findall(r"[\w./-]+", code)
+        findings.suspects += re.findall(r"[\w./-]+", code)
 
 
-def _study_other(name: str, words: list[str], study: Study) -> None:
-    study.handled += words
-    study.copies = name in _COPIES_FOLDERS
+def _examine_other(name: str, words: list[str], findings: Findings) -> None:
+    findings.handled += words
+    findings.copies = name in _COPIES_FOLDERS
     if name in _TAKES_FILES:
-        study.habit = 1
+        findings.stem = 1
     elif words and _SUBCOMMAND.fullmatch(words[0]) and name not in FORMS:
-        study.habit = 3 if words[0] in _GROUPS else 2
+        findings.stem = 3 if words[0] in _GROUPS else 2
     familiar = name in _TAKES_FILES or name in _TAKES_SUBCOMMANDS or is_listed(name)
     own = takewhile("--".__ne__, words)
     runs_script = name in ("npm", "cargo", "go") and "run" in words[:1]
     if name in ("fd", "fdfind") or name in _HANDS_ON or not (familiar or name in FORMS):
-        suspect([*words, *study.input_text], study)
+        suspect([*words, *findings.input_text], findings)
     elif name not in _TAKES_FILES and not runs_script and not _HANDING_VERBS.isdisjoint(own):
-        suspect(words, study)
-        study.habit = None
+        suspect(words, findings)
+        findings.stem = None
 
 
-def suspect(words: Sequence[str], study: Study) -> None:
+def suspect(words: Sequence[str], findings: Findings) -> None:
     """Any of these words may be a command that the program goes on to run."""
     found = [piece for word in words for piece in re.split(r"""[\s;&|()`'"=]+""", word) if piece]
-    study.suspects += found
+    findings.suspects += found
     if any(map(_OWN_COMMAND.search, found[:-1])):
-        study.caught("may run Chips's own command")
+        findings.caught("may run Chips's own command")
 
 
-def note_running_options(name: str, words: Sequence[str], study: Study) -> None:
+def note_running_options(name: str, words: Sequence[str], findings: Findings) -> None:
     options = _RUNNING_OPTIONS.get(name, ())
     options += _RUNNING_OPTIONS.get(" ".join([name, *words[:1]]), ()) if name == "git" else ()
     for word, after in pairwise([*words, UNKNOWN]) if options else ():
         given, equals, value = word.partition("=")
         for option in options:
             if given == option or (len(given) > 3 and given[1] == "-" and option.startswith(given)):
-                study.scripts.append(value.removeprefix("exec=") if equals else after)
+                findings.scripts.append(value.removeprefix("exec=") if equals else after)
             elif len(option) == 2 and re.match(rf"-[a-zA-Z]*{option[1]}", word):
-                study.scripts.append(word.partition(option[1])[2] or after)
+                findings.scripts.append(word.partition(option[1])[2] or after)
             else:
                 continue
-            study.habit = None
+            findings.stem = None

@@ -7,8 +7,8 @@ from typing import Literal
 
 from attrs import frozen
 
+from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.options import Arguments, Options, options_of
-from chips.core.policy.shell.study import Study
 from chips.core.policy.words import (
     NUMBER,
     PLAIN_NAME,
@@ -164,7 +164,7 @@ _PASSES_LINES_ON = {
 }
 
 
-def study_reader(name: str, words: Sequence[str], study: Study, fed: str) -> bool:
+def examine_reader(name: str, words: Sequence[str], findings: Findings, fed: str) -> bool:
     """False when this is not a form of the program that is known to read."""
     length = next((n for n in (2, 1) if (name, *words[:n]) in _STARTS and words[n - 1 :]), 0)
     form = _STARTS[name, *words[:length]] if length else FORMS.get(name)
@@ -174,13 +174,13 @@ def study_reader(name: str, words: Sequence[str], study: Study, fed: str) -> boo
     found = arguments_in(form, words, _HARMLESS_OPERAND.get(name))
     if found is None or (name in _MISREADS and any(map(_MISREADS[name].search, words))):
         return False
-    study.habit = 1 + length if form.any_option or (length and form is not _BARE) else None
+    findings.stem = 1 + length if form.any_option or (length and form is not _BARE) else None
     if name in ("jq", "yq") and any(
         UNKNOWN in word or _FILTER_READS_MORE.search(word) for word in found.operands
     ):
-        study.risk("credential", "may show the environment, which holds secrets")
-    note_paths(form, found, study)
-    study.prints = _prints(name, words, found, study, fed)
+        findings.risk("credential", "may show the environment, which holds secrets")
+    note_paths(form, found, findings)
+    findings.prints = _prints(name, words, found, findings, fed)
     return True
 
 
@@ -200,8 +200,8 @@ def arguments_in(
     return found if form.any_option or found.all_known else None
 
 
-def note_paths(form: Form, found: Arguments, study: Study) -> None:
-    study.is_read = True
+def note_paths(form: Form, found: Arguments, findings: Findings) -> None:
+    findings.is_read = True
     if form.operands == "text":
         return
     paths = found.operands
@@ -210,18 +210,18 @@ def note_paths(form: Form, found: Arguments, study: Study) -> None:
     has_pattern = form.pattern is not None and not found.has(*form.pattern)
     if has_pattern and certain:
         paths = paths[1:]
-    (study.shown if form.operands == "contents" else study.listed).extend(paths)
-    study.listed += [
+    (findings.shown if form.operands == "contents" else findings.listed).extend(paths)
+    findings.listed += [
         value
         for name, value in found.options
         if value and name not in _TEXT_VALUES and not value.startswith("!")
     ]
-    study.shown += found.values("-f", "--file") if form.pattern else []
+    findings.shown += found.values("-f", "--file") if form.pattern else []
     if form.descends is True or (
         form.descends and (found.has(*form.descends) or _may_hide_recursion(found))
     ):
         alone = len(found.operands) <= has_pattern
-        study.searched += [*paths, "."] if alone else paths
+        findings.searched += [*paths, "."] if alone else paths
 
 
 def _may_hide_recursion(found: Arguments) -> bool:
@@ -231,7 +231,7 @@ def _may_hide_recursion(found: Arguments) -> bool:
     ) or any(word.startswith(UNKNOWN) for word in found.operands)
 
 
-def _prints(name: str, words: Sequence[str], found: Arguments, study: Study, fed: str) -> str:
+def _prints(name: str, words: Sequence[str], found: Arguments, findings: Findings, fed: str) -> str:
     """Following file names down a pipe is what lets `rg -l x | xargs head` be a read."""
     flags = {option for option, _ in found.options}
     if name == "pwd":
@@ -248,8 +248,8 @@ def _prints(name: str, words: Sequence[str], found: Arguments, study: Study, fed
         or (name in ("grep", "rg") and flags & {"-l", "--files", "--files-with-matches"})
     )
     if lists_names and not flags & {"--label", "-r" if name == "rg" else "--replace"}:
-        return names_under(study.searched or study.listed or study.shown)
-    if name in _PASSES_LINES_ON and not study.shown and not study.searched:
+        return names_under(findings.searched or findings.listed or findings.shown)
+    if name in _PASSES_LINES_ON and not findings.shown and not findings.searched:
         return fed if _PASSES_LINES_ON[name].split(words).all_known else UNKNOWN
     return UNKNOWN
 

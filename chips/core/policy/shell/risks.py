@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from chips.core.actions import Risk
 from chips.core.policy.arguments import Fit, has_arguments
-from chips.core.policy.shell.study import Study
-from chips.core.policy.steps import Mark
+from chips.core.policy.shell.findings import Findings
+from chips.core.policy.steps import Concern
 from chips.core.policy.words import may_hide_option, program_name, set_of
 
 MAX_SUSPECTS = 5000
@@ -96,7 +96,7 @@ def is_listed(name: str) -> bool:
     return name in _BY_PROGRAM
 
 
-def note_risks(name: str, arguments: Sequence[str], study: Study, at: int) -> None:
+def note_risks(name: str, arguments: Sequence[str], findings: Findings, at: int) -> None:
     """`at` is where the word before `arguments` stands in the command."""
     if name == "git" and arguments[:2] == ["restore", "--staged"] and _no_options(arguments[2:]):
         return
@@ -104,21 +104,22 @@ def note_risks(name: str, arguments: Sequence[str], study: Study, at: int) -> No
         for wanted in _ways_to_fit(choices, arguments):
             ends = range(min(len(arguments), 12) + 1)
             named = (end for end in ends if has_arguments(arguments[:end], wanted) is Fit.YES)
-            study.risk(risk, why, next((at + end for end in named), None))
+            findings.risk(risk, why, next((at + end for end in named), None))
     if name == "git" and arguments[:1] == ["checkout"] and "--" in arguments:
-        study.risk("destructive", "discards work", at + 1 + arguments.index("--"))
+        findings.risk("destructive", "discards work", at + 1 + arguments.index("--"))
     if name == "chmod" and any("+s" in word or _sets_user_id(word) for word in arguments):
-        study.risk("credential", "raises privilege")
+        findings.risk("credential", "raises privilege")
 
 
-def note_suspected_risks(study: Study) -> None:
+def note_suspected_risks(findings: Findings) -> None:
     """A word that may be run counts too, for the few programs whose name is nothing else."""
-    for index, word in enumerate(study.suspects[:MAX_SUSPECTS]):
+    for index, word in enumerate(findings.suspects[:MAX_SUSPECTS]):
         if (name := program_name(word)) in _UNMISTAKABLE:
-            found = Study()
-            note_risks(name, study.suspects[index + 1 : index + 9], found, 0)
-            study.marks += [
-                Mark(mark.risk, f"may run {name}, which {mark.why}") for mark in found.marks
+            found = Findings()
+            note_risks(name, findings.suspects[index + 1 : index + 9], found, 0)
+            findings.concerns += [
+                Concern(concern.risk, f"may run {name}, which {concern.why}")
+                for concern in found.concerns
             ]
 
 

@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from chips.core.policy.guard import guard_variable
 from chips.core.policy.secrets import is_secret_variable
-from chips.core.policy.shell.study import Study
+from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.syntax import (
     CLOSE_BRACE,
     CLOSE_CLASS,
@@ -91,14 +91,14 @@ class Variables:
             if not all(map(_INTEGER.fullmatch, self._guesses.get(name) or [_KNOWN.get(name, "")])):
                 yield f"arithmetic on ${name[:40]} would run any command that it holds"
 
-    def expand(self, word: Word, study: Study) -> list[str]:
-        """The words that this one becomes. Guesses at the unknown ones go into `study`."""
+    def expand(self, word: Word, findings: Findings) -> list[str]:
+        """The words that this one becomes. Guesses at the unknown ones go into `findings`."""
         if isinstance(word, str):
             self._trusted.update(["HOME"] if word.startswith("~") else [])
             return [word]
         pieces = [piece for piece in word if piece != ""]
         alone = sum(piece not in _AROUND_A_REVISION for piece in pieces) == 1
-        resolved = [self._resolve(piece, study, alone) for piece in pieces]
+        resolved = [self._resolve(piece, findings, alone) for piece in pieces]
         # Values that hold other values could otherwise double without end.
         if sum(max(map(len, [value, *guesses])) for value, guesses in resolved) > MAX_WORD:
             raise TooMuch("its variables make a word too long to follow")
@@ -113,18 +113,18 @@ class Variables:
             if SPLIT in text:
                 guessed = [field for guess in guessed for field in guess.split()]
             for unknown in words:
-                study.guesses.setdefault(unknown, []).extend(
+                findings.guesses.setdefault(unknown, []).extend(
                     finished for guess in guessed for finished in _finish(guess)
                 )
         return words
 
-    def text_of(self, word: Word, study: Study) -> str:
+    def text_of(self, word: Word, findings: Findings) -> str:
         """For a place where the shell expands no braces and matches no files."""
         if isinstance(word, str):
             return word
-        return "".join(self._resolve(piece, study)[0] for piece in word).translate(_UNMARKED)
+        return "".join(self._resolve(piece, findings)[0] for piece in word).translate(_UNMARKED)
 
-    def count(self, expression: Word, study: Study) -> None:
+    def count(self, expression: Word, findings: Findings) -> None:
         """Arithmetic runs what a variable holds, so each must be known to hold a number."""
         pieces = [expression] if isinstance(expression, str) else expression
         text, names = "", []
@@ -133,29 +133,33 @@ class Variables:
                 names.append(piece.name)
                 text += NUMBER
             else:
-                text += self._resolve(piece, study)[0]
+                text += self._resolve(piece, findings)[0]
         if re.search(rf"[^\w\s{NUMBER}+\-*/%<>=!&|^~?:,;()]|[A-Za-z_]{NUMBER}", text):
-            study.doubt("its arithmetic could run a command")
+            findings.doubt("its arithmetic could run a command")
         if start := _SET_AT_START.match(text):
             self.assign(start[1], [NUMBER])
         names += _NAMES.findall(text)
         self._counted.update(names)
-        study.counts_blindly |= any(name not in self.bound and name not in _KNOWN for name in names)
+        findings.counts_blindly |= any(
+            name not in self.bound and name not in _KNOWN for name in names
+        )
         if _CHANGES.search(text):
             self._assigned.update(names)
 
-    def _resolve(self, piece: Piece, study: Study, alone: bool = True) -> tuple[str, list[str]]:
+    def _resolve(
+        self, piece: Piece, findings: Findings, alone: bool = True
+    ) -> tuple[str, list[str]]:
         if isinstance(piece, str):
             return piece, []
         if isinstance(piece, Arithmetic):
-            self.count(piece.expression, study)
+            self.count(piece.expression, findings)
             return NUMBER, []
         if isinstance(piece, Substitution):
             return _substituted(piece, self.run(piece.script), alone)
         name = piece.name
-        study.caught(guard_variable(name))
+        findings.caught(guard_variable(name))
         if is_secret_variable(name) and not (name.islower() and name in self._guesses):
-            study.risk("credential", f"uses the secret in ${name[:40]}")
+            findings.risk("credential", f"uses the secret in ${name[:40]}")
         value = self.bound.get(name) if name in self._guesses else _KNOWN.get(name)
         if value == PLAIN_NAME and not piece.altered:
             return value, []
@@ -163,7 +167,7 @@ class Variables:
             return _used(value, piece.quoted), []
         guesses = list(self._guesses.get(name) or [value or UNKNOWN])
         if piece.altered:
-            guesses += [self.text_of(piece.operand, study), UNKNOWN]
+            guesses += [self.text_of(piece.operand, findings), UNKNOWN]
         if not piece.quoted:
             guesses = [guess.replace("*", STAR).replace("?", ONE) for guess in guesses]
         return _used(UNKNOWN, piece.quoted and name != "@"), guesses

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from chips.core.policy.guard import guard_unread, guard_variable
-from chips.core.policy.shell.builtins import BUILTINS, is_scratch_name, study_assignment
-from chips.core.policy.shell.calls import study_call
+from chips.core.policy.shell.builtins import BUILTINS, examine_assignment, is_scratch_name
 from chips.core.policy.shell.files import Surroundings, check_paths, places_of
+from chips.core.policy.shell.findings import TOP_LEVEL, Findings
+from chips.core.policy.shell.invocations import examine_invocation
 from chips.core.policy.shell.lexer import MAX_DEPTH
 from chips.core.policy.shell.parser import parse
 from chips.core.policy.shell.streams import check_script_source, redirected_files
-from chips.core.policy.shell.study import TOP_LEVEL, Study
 from chips.core.policy.shell.syntax import (
     Compound,
     Entry,
@@ -22,7 +22,7 @@ from chips.core.policy.shell.syntax import (
     Unreadable,
 )
 from chips.core.policy.shell.variables import Variables
-from chips.core.policy.steps import Call, Mark, Step
+from chips.core.policy.steps import Concern, Invocation, Step
 from chips.core.policy.words import SPLIT, UNKNOWN, is_literal, program_name, shown
 
 MAX_STEPS = 300
@@ -52,8 +52,8 @@ def read_command(
     steps = list(walk.steps)
     mention = None if any(step.guard for step in steps) else _mention(command, cwd, around)
     if doubts or mention or not steps:
-        marks = tuple(Mark(None, why) for why in doubts[:5])
-        steps.append(Step(text=command, is_read=not marks, marks=marks, guard=mention))
+        concerns = tuple(Concern(None, why) for why in doubts[:5])
+        steps.append(Step(text=command, is_read=not concerns, concerns=concerns, guard=mention))
     return steps, complete
 
 
@@ -89,8 +89,8 @@ class _Walk:
             self.script(script)
             raise
         except Unreadable as fault:
-            marks = (Mark(None, str(fault)),)
-            self.steps[Step(text=shown(text), marks=marks, guard=guard_unread(text))] = None
+            concerns = (Concern(None, str(fault)),)
+            self.steps[Step(text=shown(text), concerns=concerns, guard=guard_unread(text))] = None
         self.script(script)
 
     @contextmanager
@@ -130,38 +130,38 @@ class _Walk:
         return printed if one_pipeline else UNKNOWN
 
     def entry(self, entry: Entry, fed: str | None, piped_text: list[str]) -> str:
-        command, study = entry.command, Study(input_text=piped_text)
+        command, findings = entry.command, Findings(input_text=piped_text)
         writes = []
         for redirect in command.redirects:
             fed = UNKNOWN if redirect.operator.startswith("<") else fed
             if redirect.operator in ("<<", "<<<"):
-                study.input_text.append(self.variables.text_of(redirect.target, study))
+                findings.input_text.append(self.variables.text_of(redirect.target, findings))
             elif redirect.operator in ("<", "<&"):
-                study.shown += self.targets(redirect, study)
+                findings.shown += self.targets(redirect, findings)
             else:
-                write = Study(does="writes to a file")
+                write = Findings(does="writes to a file")
                 write.handled += self.targets(redirect, write)
                 self.written.update(map(program_name, write.handled))
-                writes += [self.finish(redirect.text, write, [])] if write.has_findings else []
+                writes += [self.finish(redirect.text, write, [])] if write.is_noteworthy else []
         if isinstance(command, Simple):
-            printed = self.simple(command, study, fed)
+            printed = self.simple(command, findings, fed)
         else:
             printed = UNKNOWN
-            self.compound(command, study, fed)
+            self.compound(command, findings, fed)
         for step in writes:  # a card lists them after their command
             self.steps[step] = self.steps.pop(step)
         return printed
 
-    def targets(self, redirect: Redirect, study: Study) -> list[str]:
-        words = self.variables.expand(redirect.target, study)
-        return redirected_files(redirect.operator, words, study, self.here)
+    def targets(self, redirect: Redirect, findings: Findings) -> list[str]:
+        words = self.variables.expand(redirect.target, findings)
+        return redirected_files(redirect.operator, words, findings, self.here)
 
-    def simple(self, simple: Simple, study: Study, fed: str | None) -> str:
+    def simple(self, simple: Simple, findings: Findings, fed: str | None) -> str:
         expand = self.variables.expand
-        words = [text for word in simple.words for text in expand(word, study)]
+        words = [text for word in simple.words for text in expand(word, findings)]
         settings = []
         for assignment in simple.assignments:
-            own = Study()
+            own = Findings()
             values = [text for value in assignment.values for text in expand(value, own)]
             if assignment.text.startswith(f"{assignment.name}+"):
                 values = [UNKNOWN + value for value in values]
@@ -169,140 +169,159 @@ class _Walk:
         leading = [f"{assignment.name}={' '.join(values)}" for assignment, values, _ in settings]
         for index, (assignment, values, own) in enumerate(settings):
             # `IFS= read` only says how that one read splits its line.
-            if assignment.name != "IFS" or words[:1] != ["read"] or own.has_findings:
+            if assignment.name != "IFS" or words[:1] != ["read"] or own.is_noteworthy:
                 spelled = (*leading[index:], *words)
-                self.assign(assignment.text, assignment.name, values, own, Call(words=spelled))
+                self.assign(
+                    assignment.text, assignment.name, values, own, Invocation(words=spelled)
+                )
         if words:
-            self.call(simple.text, leading + words, len(leading), study, fed)
-        elif study.has_findings:
-            study.is_read = True
-            self.finish(" ".join(redirect.text for redirect in simple.redirects), study, [])
-        return self.around.project if study.prints == TOP_LEVEL else study.prints
+            self.call(simple.text, leading + words, len(leading), findings, fed)
+        elif findings.is_noteworthy:
+            findings.is_read = True
+            self.finish(" ".join(redirect.text for redirect in simple.redirects), findings, [])
+        return self.around.project if findings.prints == TOP_LEVEL else findings.prints
 
-    def assign(self, text: str, name: str, values: list[str], study: Study, call: Call) -> None:
-        study.does = "sets a variable"
-        study.caught(guard_variable(name))
+    def assign(
+        self, text: str, name: str, values: list[str], findings: Findings, call: Invocation
+    ) -> None:
+        findings.does = "sets a variable"
+        findings.caught(guard_variable(name))
         for value in values:
-            study_assignment(name, value, study)
-        guesses = [guess for value in values for guess in study.guesses.get(value) or [value]]
+            examine_assignment(name, value, findings)
+        guesses = [guess for value in values for guess in findings.guesses.get(value) or [value]]
         self.variables.assign(name, guesses)
-        self.finish(text, study, [], call)
+        self.finish(text, findings, [], call)
 
-    def call(self, text: str, words: list[str], start: int, study: Study, fed: str | None) -> None:
+    def call(
+        self, text: str, words: list[str], start: int, findings: Findings, fed: str | None
+    ) -> None:
         self.spend(words)
         in_context = fed is not None or self.here != self.start or start > 0
-        call = study_call(words, start, study, fed or UNKNOWN, in_context)
+        call = examine_invocation(words, start, findings, fed or UNKNOWN, in_context)
         name = call.programs[-1][0] if call.programs else ""
-        check_script_source(name, study, self.here, self.written)
+        check_script_source(name, findings, self.here, self.written)
         if name == "tee":
             self.written.update(map(program_name, words))
-        self.finish(text, study, words, call)
-        study.input_text.append(" ".join(words))
-        for variable, value in study.assigned:
+        self.finish(text, findings, words, call)
+        findings.input_text.append(" ".join(words))
+        for variable, value in findings.assigned:
             if name == "read" and is_scratch_name(variable):
                 self.variables.assign(variable, [fed or UNKNOWN])
             else:
-                own = Study(guesses=study.guesses)
+                own = Findings(guesses=findings.guesses)
                 spelled = f"{variable}={value}"
                 # A rule for `env` alone must not cover what it sets.
                 declared = name in BUILTINS and len(call.programs) == 1
                 reach = words.index(spelled) if spelled in words and not declared else call.reach
                 openings = tuple(at for at in call.openings if at <= reach)
-                setting = Call(words=call.words, openings=openings, reach=reach)
+                setting = Invocation(words=call.words, openings=openings, reach=reach)
                 self.assign(shown(spelled), variable, [value], own, setting)
-        if study.moves_to is not None:
-            self.move(study.moves_to, study, surely=words[0] == "cd" and not self.functions)
+        if findings.moves_to is not None:
+            self.move(findings.moves_to, findings, surely=words[0] == "cd" and not self.functions)
 
-    def move(self, target: str, study: Study, surely: bool) -> None:
-        reached = frozenset(places_of(target, study, self.here))
-        if target == UNKNOWN and target not in study.guesses:
+    def move(self, target: str, findings: Findings, surely: bool) -> None:
+        reached = frozenset(places_of(target, findings, self.here))
+        if target == UNKNOWN and target not in findings.guesses:
             reached |= self.visited
         self.here = reached if surely else self.here | reached
         self.visited |= reached
         if len(self.visited) > MAX_DIRECTORIES:
             raise TooMuch("it changes directory too often to follow")
 
-    def finish(self, text: str, study: Study, words: list[str], call: Call | None = None) -> Step:
+    def finish(
+        self, text: str, findings: Findings, words: list[str], call: Invocation | None = None
+    ) -> Step:
         """Check the paths, note the step, and go on into whatever it runs."""
         directories = self.here
         for option, value in pairwise(words):
             if option in _DIRECTORY_OPTIONS and not value.isdecimal():
-                directories |= frozenset(places_of(value, study, directories))
+                directories |= frozenset(places_of(value, findings, directories))
                 if len(directories) > MAX_DIRECTORIES:
                     raise TooMuch("it changes directory too often to follow")
-        self.spend([guess for guesses in study.guesses.values() for guess in guesses])
-        check_paths(study, words, directories, self.around)
-        marks = tuple(dict.fromkeys(study.marks))
-        if len(marks) > 20:
-            marks = tuple(dict.fromkeys(Mark(mark.risk, mark.why) for mark in marks))
-        is_read = study.is_read and not study.counts_blindly
+        self.spend([guess for guesses in findings.guesses.values() for guess in guesses])
+        check_paths(findings, words, directories, self.around)
+        concerns = tuple(dict.fromkeys(findings.concerns))
+        if len(concerns) > 20:
+            concerns = tuple(
+                dict.fromkeys(Concern(concern.risk, concern.why) for concern in concerns)
+            )
+        is_read = findings.is_read and not findings.counts_blindly
         step = Step(
-            text=text, is_read=is_read, does=study.does, marks=marks, guard=study.guard, call=call
+            text=text,
+            is_read=is_read,
+            does=findings.does,
+            concerns=concerns,
+            guard=findings.guard,
+            call=call,
         )
         self.steps[step] = None
-        for script in study.scripts:
+        for script in findings.scripts:
             self.spend([script])
             with self.own_directory(), self.variables.unbound():
                 self.text(script)
-        for command in filter(None, study.commands):
+        for command in filter(None, findings.commands):
             with self.own_directory():
-                inner = Study(guesses=study.guesses)
+                inner = Findings(guesses=findings.guesses)
                 self.call(shown(" ".join(command)), command, 0, inner, UNKNOWN)
         return step
 
-    def compound(self, compound: Compound, study: Study, fed: str | None) -> None:
+    def compound(self, compound: Compound, findings: Findings, fed: str | None) -> None:
         variables, kind = self.variables, compound.kind
-        study.is_read = kind != "function"
-        words = [text for word in compound.words for text in variables.expand(word, study)]
+        findings.is_read = kind != "function"
+        words = [text for word in compound.words for text in variables.expand(word, findings)]
         self.spend(words)
         text = compound.text
         if kind == "function":
             text = f"{shown(' '.join(words))}() {{ … }}"
             self.functions.append(compound)
         elif kind == "test":
-            self.test(compound, study)
+            self.test(compound, findings)
         elif kind == "for":
-            study.is_read = is_scratch_name(compound.name)
+            findings.is_read = is_scratch_name(compound.name)
             for word in words:
-                study_assignment(compound.name, word, study)
-            study.caught(guard_variable(compound.name))
-            study.handled.clear()
-        if study.has_findings or not study.is_read or kind == "test":
-            self.finish(text or " ".join(r.text for r in compound.redirects) or "case", study, [])
+                examine_assignment(compound.name, word, findings)
+            findings.caught(guard_variable(compound.name))
+            findings.handled.clear()
+        if findings.is_noteworthy or not findings.is_read or kind == "test":
+            self.finish(
+                text or " ".join(r.text for r in compound.redirects) or "case", findings, []
+            )
         visited, revision = self.visited, variables.revision
-        self.body(compound, words, study, fed)
+        self.body(compound, words, findings, fed)
         # Each further turn starts with the directory and the values that the last one left.
         if kind in ("for", "while", "function"):
             if self.visited != visited:
-                self.move(UNKNOWN, Study(), surely=False)
+                self.move(UNKNOWN, Findings(), surely=False)
             if self.visited != visited or variables.revision != revision:
-                self.body(compound, words, study, fed)
+                self.body(compound, words, findings, fed)
 
-    def body(self, compound: Compound, words: list[str], study: Study, fed: str | None) -> None:
+    def body(
+        self, compound: Compound, words: list[str], findings: Findings, fed: str | None
+    ) -> None:
         before = self.here, self.visited
         if compound.kind == "subshell":
             self.subshell(compound.body, fed and UNKNOWN)
         elif compound.kind == "for":
-            self.for_loop(compound, words, study)
+            self.for_loop(compound, words, findings)
         else:
             self.script(compound.body, fed)
         if (self.here, self.visited) != before:
             self.here = self.visited
 
-    def for_loop(self, loop: Compound, words: list[str], study: Study) -> None:
+    def for_loop(self, loop: Compound, words: list[str], findings: Findings) -> None:
         variables = self.variables
         if loop.name in variables.bound:
             variables.assign(loop.name, words)
         for word in dict.fromkeys(words):
-            variables.bind(loop.name, word.replace(SPLIT, ""), study.guesses.get(word, []))
+            variables.bind(loop.name, word.replace(SPLIT, ""), findings.guesses.get(word, []))
             self.script(loop.body)
             self.here = self.visited
         variables.bound.pop(loop.name, None)
 
-    def test(self, test: Compound, study: Study) -> None:
+    def test(self, test: Compound, findings: Findings) -> None:
         """`[[ a -eq b ]]` and `[[ -v a ]]` do arithmetic on their operands."""
         for before, after in pairwise(test.words):
             if before in _COMPARES_NUMBERS or before == "-v":
-                self.variables.count(after, study)
+                self.variables.count(after, findings)
             if after in _COMPARES_NUMBERS:
-                self.variables.count(before, study)
+                self.variables.count(before, findings)

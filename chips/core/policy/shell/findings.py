@@ -3,21 +3,21 @@
 from attrs import define, field
 
 from chips.core.actions import Risk
-from chips.core.policy.steps import UNSHOWN, Mark
+from chips.core.policy.steps import UNSHOWN, Concern
 from chips.core.policy.words import UNKNOWN
 
 TOP_LEVEL = "<the project>"  # as what a command prints
 
 
 @define
-class Study:
+class Findings:
     is_read: bool = False
     does: str = UNSHOWN
     counts_blindly: bool = False  # its arithmetic uses a variable that may be set elsewhere
-    marks: list[Mark] = field(factory=list)
+    concerns: list[Concern] = field(factory=list)
     guard: str | None = None
     # How many words, counted from the program, a standing answer keeps. None keeps them all.
-    habit: int | None = None
+    stem: int | None = None
 
     listed: list[str] = field(factory=list)  # paths whose names, sizes or sums it shows
     shown: list[str] = field(factory=list)  # paths whose contents it shows
@@ -39,14 +39,16 @@ class Study:
     prints: str = UNKNOWN  # a word that stands for each line of its output
 
     @property
-    def has_findings(self) -> bool:
-        return bool(self.marks or self.guard or self.shown or self.handled or self.counts_blindly)
+    def is_noteworthy(self) -> bool:
+        return bool(
+            self.concerns or self.guard or self.shown or self.handled or self.counts_blindly
+        )
 
     def risk(self, risk: Risk, why: str, at: int | None = None) -> None:
-        self.marks.append(Mark(risk, why, at))
+        self.concerns.append(Concern(risk, why, at))
 
     def doubt(self, why: str, at: int | None = None) -> None:
-        self.marks.append(Mark(None, why, at))
+        self.concerns.append(Concern(None, why, at))
 
     def caught(self, why: str | None) -> None:
         self.guard = self.guard or why

@@ -1,19 +1,19 @@
-"""Studies one simple command: takes off its wrappers, then looks at the program inside."""
+"""Examines one simple command: takes off its wrappers, then looks at the program inside."""
 
 import re
 
 from chips.core.policy.guard import RUNS_CHIPS, guard_code, is_own_program
+from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.programs import (
     INTERPRETER,
+    examine_program,
     note_code,
     note_running_options,
-    study_program,
     suspect,
 )
 from chips.core.policy.shell.risks import note_risks, note_suspected_risks
-from chips.core.policy.shell.study import Study
 from chips.core.policy.shell.wrappers import RUNNERS, Unwrapped, fill_xargs, unwrap
-from chips.core.policy.steps import Call
+from chips.core.policy.steps import Invocation
 from chips.core.policy.words import is_literal, program_name, set_of
 
 MAX_WRAPPERS = 12
@@ -26,7 +26,9 @@ _KEYWORDS = set_of(
 _PYTHON_MODULE = re.compile(r"[a-z_][\w.]*")
 
 
-def study_call(words: list[str], start: int, study: Study, fed: str, in_context: bool) -> Call:
+def examine_invocation(
+    words: list[str], start: int, findings: Findings, fed: str, in_context: bool
+) -> Invocation:
     """The program stands at `start`, after any assignments. `fed` stands for its input's lines."""
     programs: list[tuple[str, tuple[str, ...]]] = []
     openings, at, reach = {0, start}, start, start
@@ -35,25 +37,25 @@ def study_call(words: list[str], start: int, study: Study, fed: str, in_context:
     while at < len(words):
         name, arguments = program_name(words[at]), words[at + 1 :]
         if not _is_readable_name(words[at]) or len(programs) > MAX_WRAPPERS:
-            study.doubt("the program's name is only known when it runs")
+            findings.doubt("the program's name is only known when it runs")
             programs.append((name, tuple(arguments)))
-            study.handled += words[at:]
-            guessed = study.guesses.get(words[at], [])
-            suspect([*guessed, *words[at:]], study)
+            findings.handled += words[at:]
+            guessed = findings.guesses.get(words[at], [])
+            suspect([*guessed, *words[at:]], findings)
             break
-        study.caught(RUNS_CHIPS if is_own_program(name) else None)
+        findings.caught(RUNS_CHIPS if is_own_program(name) else None)
         reach = at if plain else reach
         genuine = words[at].removesuffix(name) in _SYSTEM_FOLDERS
         if not genuine:
-            study.handled.append(words[at])
-            study.runs_file = words[at]
+            findings.handled.append(words[at])
+            findings.runs_file = words[at]
         if name == "command" and arguments[:1] in (["-v"], ["-V"]):
-            study.is_read = plain and genuine
+            findings.is_read = plain and genuine
             break
-        inner = _inside(name, words, at, study, fed)
+        inner = _inside(name, words, at, findings, fed)
         if inner is None:
-            programs.append((name, tuple(study_program(name, arguments, study, at, fed))))
-            study.is_read &= plain and genuine
+            programs.append((name, tuple(examine_program(name, arguments, findings, at, fed))))
+            findings.is_read &= plain and genuine
             break
         programs.append((name, tuple(arguments)))
         words, at, transparent = inner
@@ -61,17 +63,17 @@ def study_call(words: list[str], start: int, study: Study, fed: str, in_context:
         remembered = remembered and not INTERPRETER.fullmatch(name)
         if plain:
             openings.add(at)
-    for code in [*study.code, *study.input_text] if study.code else ():
-        study.caught(guard_code(code))
-        note_code(code, study)
-    note_suspected_risks(study)
-    return Call(
+    for code in [*findings.code, *findings.input_text] if findings.code else ():
+        findings.caught(guard_code(code))
+        note_code(code, findings)
+    note_suspected_risks(findings)
+    return Invocation(
         words=tuple(words),
         programs=tuple(programs),
-        suspects=frozenset([*study.suspects, *map(program_name, study.suspects)]),
+        suspects=frozenset([*findings.suspects, *map(program_name, findings.suspects)]),
         openings=tuple(openings),
         reach=reach,
-        habit=_habit(words, max(openings), at, study) if remembered else None,
+        stem=_stem(words, max(openings), at, findings) if remembered else None,
         in_context=in_context,
     )
 
@@ -82,7 +84,7 @@ def _is_readable_name(word: str) -> bool:
 
 
 def _inside(
-    name: str, words: list[str], at: int, study: Study, fed: str
+    name: str, words: list[str], at: int, findings: Findings, fed: str
 ) -> tuple[list[str], int, bool] | None:
     """If the program at `at` wraps another: the words, where that one stands, and whether the
     wrapper is transparent."""
@@ -93,39 +95,41 @@ def _inside(
     if unwrapped is None:
         return None
     inner_at = len(words) - len(unwrapped.command)
-    _study_wrapper(name, unwrapped, words[at + 1 : inner_at], study, at)
+    _examine_wrapper(name, unwrapped, words[at + 1 : inner_at], findings, at)
     if name == "xargs":
         words = words[:inner_at] + fill_xargs(unwrapped.own, unwrapped.command, fed)
     elif unwrapped.wrapper.as_script:
-        study.scripts.append(" ".join(unwrapped.command))
+        findings.scripts.append(" ".join(unwrapped.command))
         inner_at = len(words)
     return words, inner_at, unwrapped.wrapper.transparent
 
 
-def _study_wrapper(name: str, unwrapped: Unwrapped, own: list[str], study: Study, at: int) -> None:
-    note_risks(name, own, study, at)
-    note_running_options(name, [*own, *unwrapped.command[:1]], study)
-    study.listed += [word for word in own if word not in unwrapped.assignments]
+def _examine_wrapper(
+    name: str, unwrapped: Unwrapped, own: list[str], findings: Findings, at: int
+) -> None:
+    note_risks(name, own, findings, at)
+    note_running_options(name, [*own, *unwrapped.command[:1]], findings)
+    findings.listed += [word for word in own if word not in unwrapped.assignments]
     for assignment in unwrapped.assignments:
         variable, _, value = assignment.partition("=")
-        study.assigned.append((variable.rstrip("+"), value))
+        findings.assigned.append((variable.rstrip("+"), value))
     if not unwrapped.certain:
-        suspect([*own, *unwrapped.command], study)
+        suspect([*own, *unwrapped.command], findings)
         if unwrapped.key not in RUNNERS:
-            study.doubt(f"it is unclear which command {name} runs")
+            findings.doubt(f"it is unclear which command {name} runs")
     if name == "env" and not unwrapped.command:
-        study.risk("credential", "shows the environment, which holds secrets", at)
+        findings.risk("credential", "shows the environment, which holds secrets", at)
     if name == "sudo" and unwrapped.own.has("-s", "-i"):
-        study.doubt("it hands its words to a shell")
+        findings.doubt("it hands its words to a shell")
     if name == "xargs" and not all(map(is_literal, unwrapped.own.values("-I"))):
-        study.doubt("it is unclear which command xargs runs")
+        findings.doubt("it is unclear which command xargs runs")
 
 
-def _habit(words: list[str], start: int, at: int, study: Study) -> tuple[str, ...] | None:
-    length = study.habit
-    if length is None or at + length > len(words) or study.scripts or study.commands:
+def _stem(words: list[str], start: int, at: int, findings: Findings) -> tuple[str, ...] | None:
+    length = findings.stem
+    if length is None or at + length > len(words) or findings.scripts or findings.commands:
         return None
-    habit = tuple(words[start : at + length])
-    fits = all(is_literal(word) and len(word) <= 80 for word in habit)
-    has_option = habit[-1].startswith("-") and program_name(words[at]) != "sed"
-    return habit if fits and not has_option and len(habit) <= 10 else None
+    stem = tuple(words[start : at + length])
+    fits = all(is_literal(word) and len(word) <= 80 for word in stem)
+    has_option = stem[-1].startswith("-") and program_name(words[at]) != "sed"
+    return stem if fits and not has_option and len(stem) <= 10 else None
