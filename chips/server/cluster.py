@@ -15,6 +15,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+from chips.local.files import inherit_owner
 from chips.server.binaries import NoCluster
 from chips.server.postmaster import SOCKET_NAME, Postmaster, try_lock
 
@@ -40,7 +41,9 @@ def private_cluster(
 ) -> Iterator[str]:
     """Run the cluster in `directory`, creating it if need be, and give its URL."""
     directory = directory.absolute()
-    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not directory.exists():
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        inherit_owner(directory)
     with _owned(directory), _socket_host(directory) as host:
         postmaster = Postmaster.prepare(directory, host, progress)
         try:
@@ -65,6 +68,7 @@ def shared_cluster(directory: Path, progress: Callable[[str], None] = logger.inf
 @contextmanager
 def _owned(directory: Path) -> Iterator[None]:
     with (directory / "owner.lock").open("a+") as lock:
+        inherit_owner(directory / "owner.lock")
         lock.seek(0)
         if not try_lock(lock.fileno()):
             raise ClusterInUse(

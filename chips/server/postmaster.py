@@ -16,6 +16,8 @@ from typing import Self
 
 from attrs import define, field
 
+from chips.local.files import inherit_owner
+from chips.server.accounts import account_named
 from chips.server.binaries import NoCluster, find_binaries
 
 SOCKET_NAME = ".s.PGSQL.5432"
@@ -125,21 +127,22 @@ class Postmaster:
     def _create(self) -> None:
         """Build it under another name, so that an interrupted start leaves no half of one."""
         draft = self.directory / "data.new"
-        # Unlike the server, initdb needs an account with a name.
         user = pwd.getpwnam("nobody").pw_uid if self.user == ID_UNDER_ROOT else self.user
-        with self._alone() as held:
+        with self._alone() as held, account_named(user or os.geteuid()) as named:
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(mode=0o700)
             if user:
                 _give(draft, user)
                 self.directory.chmod(0o711)
             try:
-                self._finish(self._spawn(held, user, "initdb", draft.name, *_INITDB))
+                self._finish(self._spawn(held, user, "initdb", draft.name, *_INITDB, env=named))
                 with (draft / "postgresql.conf").open("a") as settings:
                     settings.write(_SETTINGS)
                     settings.flush()
                     os.fsync(settings.fileno())
-                alone = self._spawn(held, user, "postgres", draft.name, "postgres", single=True)
+                alone = self._spawn(
+                    held, user, "postgres", draft.name, "postgres", single=True, env=named
+                )
                 self._finish(alone, b"CREATE DATABASE chips\n")
             finally:
                 self.directory.chmod(0o700)
@@ -156,15 +159,23 @@ class Postmaster:
             raise self._failure("be created")
 
     def _spawn(
-        self, held: int, user: int | None, program: str, data: str, *rest: str, single: bool = False
+        self,
+        held: int,
+        user: int | None,
+        program: str,
+        data: str,
+        *rest: str,
+        single: bool = False,
+        env: dict[str, str] | None = None,
     ) -> subprocess.Popen[bytes]:
         # Through the descriptor, that user need not be able to enter the directories above.
         reach = f"/proc/self/fd/{held}" if user and sys.platform == "linux" else self.directory
         log = self.directory / "postgres.log"
         with log.open("wb" if log.exists() and log.stat().st_size > _LARGEST_LOG else "ab") as out:
+            inherit_owner(log)
             return subprocess.Popen(
                 [self.binaries / program, *["--single"] * single, "-D", f"{reach}/{data}", *rest],
-                env={"LC_ALL": "C", "TZ": "UTC", "PATH": os.defpath},
+                env={"LC_ALL": "C", "TZ": "UTC", "PATH": os.defpath} | (env or {}),
                 cwd="/",
                 stdin=subprocess.PIPE if single else subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
