@@ -116,39 +116,6 @@ WHERE kind = 'spend' AND space_id IS NOT NULL AND position BETWEEN $1 AND $2
   AND (space_id = ANY ($3::text[]) OR parent_id = ANY ($4::text[]))
 ORDER BY position, id;
 
--- name: stored_events
--- Whole rows for the audit, in a page of about 4 MB at most.
-SELECT seq, type, space_id, run_id, audience, receipt, milestone, digest, hash, brief, body
-FROM (
-    SELECT *, sum(octet_length(body)) OVER (ORDER BY seq) - octet_length(body) AS before
-    FROM events WHERE seq > $1 AND seq <= $2 ORDER BY seq LIMIT 1000
-) AS page
-WHERE before < 4000000 ORDER BY seq;
-
--- name: begin_replay
--- One snapshot for the whole audit, and scratch space for what the replay gives.
-BEGIN ISOLATION LEVEL REPEATABLE READ;
-CREATE TEMPORARY TABLE replayed (LIKE records, PRIMARY KEY (id, kind)) ON COMMIT DROP;
-
--- name: shelve_replayed
-WITH new AS (SELECT * FROM unnest($1::records[]))
-INSERT INTO replayed SELECT * FROM new
-ON CONFLICT (id, kind) DO UPDATE SET
-    state = excluded.state, due = excluded.due, for_people = excluded.for_people,
-    members = excluded.members, search = excluded.search, brief = excluded.brief,
-    body = excluded.body;
-
--- name: find_replayed
-SELECT body FROM replayed WHERE kind = $1 AND id = $2;
-
--- name: first_difference
-SELECT kind, id FROM records AS s FULL JOIN replayed AS r USING (id, kind)
-WHERE (s.position, s.space_id, s.run_id, s.parent_id, s.state, s.due, s.for_people, s.members,
-       s.search, s.brief, s.body) IS DISTINCT FROM
-      (r.position, r.space_id, r.run_id, r.parent_id, r.state, r.due, r.for_people, r.members,
-       r.search, r.brief, r.body)
-LIMIT 1;
-
 -- name: could_write
 -- Fails where a write would: it spills 300 KB to the database's disk, and leaves nothing there.
 SET LOCAL work_mem = '64kB';

@@ -1,8 +1,7 @@
-"""One Chips process on one database: its appender, tail, expiry and courier, running together."""
+"""The parts of one Chips process, as routes see them."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, closing
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from math import inf
 from pathlib import Path
@@ -13,10 +12,9 @@ from attrs import field, frozen
 from chips.api.credentials import Credentials
 from chips.api.metrics import Metrics
 from chips.api.preparing import Preparer
-from chips.core.admission import people
+from chips.core.admission import people, runs
 from chips.core.admission.closing import expire
 from chips.core.draft import Draft
-from chips.core.exception_groups import lone_error
 from chips.core.ids import new_code
 from chips.core.log import SYSTEM
 from chips.core.records.workspace import Device, Workspace
@@ -26,12 +24,13 @@ from chips.live.fanout import Fanout
 from chips.live.tail import HEARTBEAT, Tail
 from chips.push.courier import Courier
 from chips.store.appender import Appender
-from chips.store.bridge import Database, open_database
+from chips.store.bridge import Database
 from chips.store.feed import PostgresFeed
 from chips.store.lists import Lists
-from chips.store.migrations import migrate
 from chips.store.push import Outbox
-from chips.store.sql import QUERIES
+from chips.store.sql import QUERIES, named_queries
+
+_LEASES = named_queries("leases.sql")
 
 
 def wall_clock() -> datetime:
@@ -78,6 +77,13 @@ class Node:
             lambda draft: [a for a in ask_ids if expire(draft, a, prepared)]
         )
 
+    async def lapsed_runs(self) -> set[str]:
+        rows = await self.database.fetch(_LEASES["lapsed"], self.settings.clock())
+        return {row["id"] for row in rows}
+
+    async def give_up_on(self, run_id: str) -> None:
+        await self.appender.do(lambda draft: runs.give_up_on(draft, run_id))
+
     async def require_room(self) -> None:
         """Anyone may ask for this, so a good answer holds for a heartbeat."""
         if trio.current_time() >= self._had_room_at + HEARTBEAT:
@@ -110,18 +116,3 @@ class Node:
     async def knows_device(self, device_id: str) -> bool:
         device = await self.appender.do(lambda draft: draft.find(Device, device_id))
         return device is not None and not device.revoked
-
-
-@asynccontextmanager
-async def open_node(settings: Settings) -> AsyncIterator[Node]:
-    async with open_database(settings.database_url) as database:
-        await migrate(database)
-        node = Node(settings, database)
-        with closing(node.feed), lone_error():
-            async with trio.open_nursery() as nursery:
-                await nursery.start(node.tail.run)
-                nursery.start_soon(node.appender.run)
-                nursery.start_soon(node.expiry.run)
-                nursery.start_soon(node.courier.run)
-                yield node
-                nursery.cancel_scope.cancel()

@@ -8,12 +8,12 @@ from urllib.parse import parse_qsl
 
 from chips.api.exchange import Exchange
 from chips.api.node import Node
+from chips.client.signing import signed_text
 from chips.core.access import Caller, require_unrevoked
 from chips.core.draft import Draft
 from chips.core.log import Actor, Entry
 from chips.core.refusals import InvalidEvent, Refusal, Unauthorized
 from chips.core.schema import parse, sendable
-from chips.core.signing import signed_text
 from chips.core.submit import once
 from chips.core.wire import read_body
 from chips.live.fanout import Wants

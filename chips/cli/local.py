@@ -2,25 +2,25 @@
 
 import json
 import socket
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 import click
-from attrs import asdict, frozen
+from attrs import asdict, evolve, frozen
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from chips.cli.terminal.output import note
 from chips.client.errors import Failure
 from chips.local.addresses import DEFAULT_HOST, DEFAULT_PORT, url_of
 from chips.local.files import private_file
-from chips.local.logins import Login, home, private_half, public_half, use_login
+from chips.local.logins import Login, home, private_half, public_half, saved_logins, use_login
+from chips.server.failures import run as run
 
 if TYPE_CHECKING:
     from chips.api.node import Node
 
-T = TypeVar("T")
 
 database_option = click.option(
     "--database-url",
@@ -97,27 +97,6 @@ def _as_failure() -> Iterator[None]:
         raise Failure(str(error)) from None
 
 
-def run(job: Callable[[], Awaitable[T]]) -> T:
-    """Run `job` under Trio. A failure that was foreseen comes out as one line."""
-    import trio
-
-    from chips.core.refusals import Refusal
-    from chips.store.archive import BadArchive
-    from chips.store.bridge import BadDatabase
-
-    try:
-        return trio.run(job)
-    except BaseException as error:
-        cause = error
-        while isinstance(cause, BaseExceptionGroup):
-            cause = cause.exceptions[0]
-        if isinstance(cause, BadArchive | BadDatabase | Refusal):
-            raise Failure(str(cause)) from None
-        if isinstance(cause, Failure | OSError | KeyboardInterrupt):
-            raise cause from None
-        raise
-
-
 def terminal_name() -> str:
     return f"Terminal on {socket.gethostname()}"
 
@@ -126,3 +105,16 @@ async def pair_as_owner(node: "Node", server: LocalServer) -> None:
     key = Ed25519PrivateKey.generate()
     device = await node.pair(await node.owner_code(), terminal_name(), public_half(key))
     use_login(Login(server.url, device["device_id"], private_half(key), server.certfile))
+
+
+async def settle_in(node: "Node", server: LocalServer, owner: str) -> bool:
+    """Whether this terminal is now paired. Joining a workspace never makes anyone its owner."""
+    server.save()
+    if await node.found_workspace(owner):
+        await pair_as_owner(node, server)
+        return True
+    for login in saved_logins():
+        if await node.knows_device(login.device_id):
+            use_login(evolve(login, url=server.url, certfile=server.certfile))
+            return True
+    return False

@@ -4,21 +4,14 @@ import hashlib
 import re
 import secrets
 
-CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+from chips.client.ids import digits
+from chips.client.ids import new_id as new_id
+
 ID_TAIL = "[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}"
 TOKEN_PREFIX = "chips_at_"
 
 _ID = re.compile(f"([A-Za-z]{{3}})_({ID_TAIL})")
-_BYTE_TO_DIGIT = (CROCKFORD * 8).encode()
 _LOOKALIKES = str.maketrans("OIL", "011")
-
-
-def _digits(count: int) -> str:
-    return secrets.token_bytes(count).translate(_BYTE_TO_DIGIT).decode()
-
-
-def new_id(prefix: str) -> str:
-    return f"{prefix}_0{_digits(25)}"
 
 
 def read_id(text: str, *prefixes: str) -> str | None:
@@ -35,7 +28,7 @@ def new_token() -> str:
 
 def new_code() -> str:
     """A pairing code: 60 bits, in groups that a person can type."""
-    return "-".join(_digits(4) for _ in range(3))
+    return "-".join(digits(secrets.token_bytes(4)) for _ in range(3))
 
 
 def digest(text: str) -> str:

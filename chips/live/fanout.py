@@ -14,6 +14,7 @@ from chips.core.log import Entry
 EVERYTHING = "everything"
 ASKS = "asks"  # Any ask opens or closes.
 ACCESS = "access"  # Anyone loses a credential or a space.
+ERASURES = "log.erased"
 
 LOSSES = (workspace.TokenRevoked, workspace.DeviceRevoked, workspace.MembershipRemoved)
 
@@ -26,6 +27,8 @@ def topics_of(entry: Entry) -> tuple[str, ...]:
         return EVERYTHING, ASKS, event.ask_id
     if isinstance(event, asks.AskEvent):
         return EVERYTHING, event.ask_id
+    if event.type == ERASURES:
+        return EVERYTHING, ERASURES
     return (EVERYTHING, ACCESS) if isinstance(event, LOSSES) else (EVERYTHING,)
 
 
@@ -104,6 +107,8 @@ class Fanout:
             for subscription in self._by_topic.get(topic, ()):
                 if subscription.wants is None or subscription.wants(entry):
                     subscription.offer(entry)
+        if entry.event.type == ERASURES:  # What a wait holds may be what was erased.
+            self.tell_to_reread()
 
     def tell_to_reread(self) -> None:
         """Tell every subscriber to read again."""

@@ -36,7 +36,7 @@ from chips.core.log import GENESIS, Head, Link
 from chips.core.records.base import Record
 from chips.core.records.workspace import Secret
 from chips.core.refusals import RateLimited, Unavailable
-from chips.core.state import Key
+from chips.core.state import Key, Stored
 from chips.store.bridge import BadDatabase, Connection, Database
 from chips.store.memory import Memory
 from chips.store.migrations import require_known_schema
@@ -88,6 +88,7 @@ class Appender:
         # The wall clock, Trio's steady one and the head's seq, when a group last succeeded.
         self._last_seen: tuple[datetime, float, int] | None = None
         self._ran_at = self._head.ts, 0.0
+        self._to_forget: set[type[Stored] | None] = set()
         self._queues: dict[str, deque[_Job[Any]]] = {}
         self._queued_bytes = Counter[str]()
         self._arrival = trio.Event()
@@ -111,14 +112,22 @@ class Appender:
         assert job.result is not None
         return job.result.unwrap()
 
+    def forget(self, kind: type[Stored] | None = None) -> None:
+        """Drop remembered records of one kind, or of all, once the group in hand is done."""
+        self._to_forget.add(kind)
+        self._arrival.set()
+
     async def run(self) -> None:
         try:
             while True:
-                if not self._queues:
+                while self._to_forget:
+                    self._memory.forget_all(self._to_forget.pop())
+                if self._queues:
+                    await self._finish(self._take_group())
+                    self._memory.trim()
+                else:
                     self._arrival = trio.Event()
                     await self._arrival.wait()
-                await self._finish(self._take_group())
-                self._memory.trim()
         finally:
             self._hang_up()
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from chips.core.catalog import read_entry
+from chips.core.catalog import EVENT_TYPES, read_entry
 from chips.core.log import GENESIS, Head, Link
 from chips.core.records.clock import Clock
 from chips.core.refusals import Unavailable
 from chips.core.schema import from_json
 from chips.core.wire import loads
 from chips.store.bridge import Connection, Database, Row
+from chips.store.replay import UnknownEvent
 from chips.store.sql import QUERIES
 
 
@@ -51,7 +52,10 @@ class PostgresFeed:
             return None
         links, previous = [], hash_ if seq else GENESIS
         for row in rows[1:] if seq else rows:
-            links.append(Link(read_entry(loads(row["body"])), previous, row["hash"]))
+            flat = loads(row["body"])
+            if flat["type"] not in EVENT_TYPES:  # It may take access away, so it cannot be skipped.
+                raise UnknownEvent(row["seq"], flat["type"])
+            links.append(Link(read_entry(flat), previous, row["hash"]))
             previous = row["hash"]
         return links
 

@@ -44,6 +44,10 @@ class Memory:
         if seen := self._seen.pop(key, None):
             self._bytes -= seen[2]
 
+    def forget_all(self, kind: type[Stored] | None) -> None:
+        for key in [key for key in self._seen if kind in (None, key[0])]:
+            self.forget(key)
+
     def trim(self) -> None:
         """Drop what was used longest ago. Called between groups, so a group can always finish."""
         while self._bytes > MOST_BYTES:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from chips.core.catalog import read_entry
 from chips.core.draft import Sealed
 from chips.core.events.asks import Answering, Asking
-from chips.core.events.runs import RunStarted
+from chips.core.events.runs import Late, RunStarted
 from chips.core.log import Entry
 from chips.core.records.base import KINDS, Record, Work
 from chips.core.schema import from_json, to_json
@@ -70,7 +70,7 @@ def event_row(sealed: Sealed) -> EventRow:
         entry.seq,
         entry.event.type,
         entry.event.space_id,
-        entry.event.run_id,
+        entry.event.about_run if isinstance(entry.event, Late) else entry.event.run_id,
         None if sealed.audience is None else list(sealed.audience),
         entry.receipt,
         _milestone(entry),

@@ -43,3 +43,15 @@ def test_a_policy_set_on_one_judges_the_next_ask_on_the_other(fresh, other):
     assert harness.on(other).ask(command="ls")["resolution"] == "approved"
     fresh.owner.set_policy(harness, 0)
     assert harness.on(other).ask(command="ls")["resolution"] is None
+
+
+def test_an_event_of_an_unknown_type_stops_the_node_with_one_clear_line(process):
+    process.sql(
+        "WITH moved AS (UPDATE head SET seq = seq + 1 RETURNING seq)"
+        " INSERT INTO events (seq, type, audience, digest, hash, body)"
+        """ SELECT seq, 'new.thing', '{}', '', '', '{"type":"new.thing"}' FROM moved"""
+    )
+    assert process.process.wait(30) == 1
+    printed = process.log.read_text()
+    assert "new.thing, which a newer Chips wrote" in printed
+    assert "Traceback" not in printed

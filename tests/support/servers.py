@@ -16,9 +16,10 @@ from threading import Thread
 import trio
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from chips.api.node import Settings, open_node
+from chips.api.node import Settings
 from chips.live.fanout import ACCESS
 from chips.server.http import serve
+from chips.server.node import open_node
 from tests.support.callers import Caller, Person, public_half
 from tests.support.postgres import sql
 
@@ -110,14 +111,14 @@ class ProcessServer(Server):
 
     def __init__(self, home, database_url=None, *flags):
         self.home, self.database_url, self._flags = home, database_url, flags
-        self.port = 0
+        self.port, self.python = 0, [sys.executable]
         inherited = {name: value for name, value in os.environ.items() if "CHIPS_" not in name}
         self.env = inherited | {"CHIPS_HOME": str(home)}
         self.log = home.with_name(f"{home.name}.log")
 
     def start(self):
         """Starting again keeps the port."""
-        command = [sys.executable, "-m", "chips", "up", "--no-browser", f"--port={self.port}"]
+        command = [*self.python, "-m", "chips", "up", "--no-browser", f"--port={self.port}"]
         command += [f"--database-url={self.database_url}"] if self.database_url else []
         self.home.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab") as log:

@@ -11,6 +11,7 @@ from chips.api.routes.spaces import scope_of
 from chips.api.shapes import MAX_PAGE, Limit, Listing, Timeout, listing
 from chips.api.table import Reply, route
 from chips.core.catalog import EVENT_TYPES
+from chips.core.events.runs import Late
 from chips.core.events.senders import EITHER
 from chips.core.events.workspace import MembershipAdded, SpaceCreated
 from chips.core.fields import Count, RunId, SpaceId
@@ -86,7 +87,7 @@ class _Poll:
     def wants(self, entry: Entry) -> bool:
         event, query = entry.event, self.query
         fits = (
-            query.run_id in (None, event.run_id)
+            query.run_id in (None, event.about_run if isinstance(event, Late) else event.run_id)
             and query.space_id in (None, event.space_id)
             and (self.types is None or event.type in self.types)
         )

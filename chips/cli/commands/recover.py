@@ -2,7 +2,7 @@
 
 import click
 
-from chips.cli.local import LocalServer, database_option, pair_as_owner, run, served_database
+from chips.cli.local import LocalServer, database_option, pair_as_owner, served_database
 from chips.cli.terminal.output import say
 from chips.local.logins import home
 
@@ -14,7 +14,9 @@ def recover(database_url: str | None) -> None:
 
     Run it in the server's own shell, whether or not Chips is running. The log records it.
     """
-    from chips.api.node import Settings, open_node
+    from chips.api.node import Settings
+    from chips.server.failures import run
+    from chips.server.node import open_node
 
     server = LocalServer.load()
     with served_database(database_url) as url:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from chips.cli.local import LocalServer, database_option, own_database
+from chips.cli.local import LocalServer, database_option, own_database, settle_in
 from chips.cli.terminal.output import interactive
 from chips.client.errors import Failure
 from chips.local.addresses import DEFAULT_HOST, DEFAULT_PORT, origin, url_of
@@ -100,7 +100,10 @@ def up(
     server = LocalServer(url, public_url or url, _absolute(certfile), bool(database_url))
 
     with suppress(KeyboardInterrupt), own_database(database_url) as database_url:
-        from chips.cli.serving import Launch, lead
+        from chips.api.node import Node
+        from chips.cli.welcome import welcome
+        from chips.server.failures import run
+        from chips.server.processes import Launch, lead
 
         launch = Launch(
             database_url=database_url,
@@ -111,8 +114,12 @@ def up(
             keyfile=_absolute(keyfile or certfile),
             log_level=log_level.upper(),
         )
-        browser = interactive() and not no_browser
-        lead(launch, sockets, server, owner or _account_name(), workers, browser)
+
+        async def move_in(node: Node) -> None:
+            paired = await settle_in(node, server, owner or _account_name())
+            welcome(server, sockets[0].getsockname()[0], paired, interactive() and not no_browser)
+
+        run(lambda: lead(launch, sockets, workers, move_in))
 
 
 def _own_url(

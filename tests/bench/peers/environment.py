@@ -1,12 +1,10 @@
 """Installs the peers apart from Chips, once."""
 
-import asyncio
 import subprocess
 import sys
 from pathlib import Path
 
-import rattler
-
+from chips.server.conda_forge import install_packages, is_installed
 from tests.bench.report import progress
 
 HERE = Path(__file__).parent
@@ -28,17 +26,7 @@ def python_with_peers(cache):
 def temporal_program(cache):
     prefix = cache / "temporal"
 
-    async def install():
-        packages = cache / "packages"
-        records = await rattler.solve(
-            ["conda-forge"],
-            [TEMPORAL],
-            gateway=rattler.Gateway(cache_dir=packages),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=packages, show_progress=False)
-
-    if not (prefix / "bin" / "temporal").exists():
+    if not is_installed(prefix):
         progress(f"Installing Temporal's server into {prefix}")
-        asyncio.run(install())
+        install_packages(prefix, TEMPORAL)
     return prefix / "bin" / "temporal"

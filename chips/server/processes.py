@@ -1,4 +1,4 @@
-"""The server's processes. The first founds the workspace, serves, and keeps the others alive."""
+"""The server's processes. The first serves, and keeps the others alive."""
 
 import gc
 import json
@@ -9,19 +9,19 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 import trio
-from attrs import asdict, evolve, field, frozen
+from attrs import asdict, field, frozen
 
-from chips.api.node import Node, Settings, open_node
-from chips.cli.local import LocalServer, pair_as_owner, run
-from chips.cli.welcome import welcome
+from chips.api.node import Node, Settings
 from chips.client.errors import Failure
-from chips.core.text import visible
-from chips.local.logins import home, saved_logins, use_login
+from chips.local.logins import home
+from chips.server.failures import run
 from chips.server.http import serve
+from chips.server.logs import start_logging
+from chips.server.node import open_node
 
 logger = logging.getLogger("chips")
 
@@ -42,61 +42,18 @@ class Launch:
     log_level: str
 
 
-class _OneLine(logging.Formatter):
-    """A caller's text can neither forge a line of the log nor steer the terminal."""
-
-    def formatMessage(self, record: logging.LogRecord) -> str:
-        return visible(super().formatMessage(record))
-
-    def format(self, record: logging.LogRecord) -> str:
-        return visible(super().format(record), keep_newlines=True)
-
-
-def _start_logging(level: str) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_OneLine("%(asctime)s %(levelname)s [%(process)d] %(message)s"))
-    logging.basicConfig(handlers=[handler], level=logging.WARNING)
-    logger.setLevel(level)
-    # Running out of files is a state, which Trio's message names. Its traceback adds nothing.
-    logging.getLogger("trio.serve_listeners").addFilter(_without_traceback)
-
-
-def _without_traceback(record: logging.LogRecord) -> bool:
-    record.exc_info = None
-    return True
-
-
-def lead(
+async def lead(
     launch: Launch,
     sockets: list[socket.socket],
-    server: LocalServer,
-    owner: str,
     workers: int,
-    browser: bool,
+    settle_in: Callable[[Node], Awaitable[None]],
 ) -> None:
-    async def main() -> None:
-        async with _node_until_signal(launch) as (node, stop), trio.open_nursery() as nursery:
-            paired = await _settle_in(node, server, owner)
-            for _ in range(workers - 1):
-                nursery.start_soon(_keep_a_worker, launch, sockets, stop)
-            welcome(server, sockets[0].getsockname()[0], paired, browser)
-            await _serve(node, launch, sockets, stop)
-
-    _start_logging(launch.log_level)
-    run(main)
-
-
-async def _settle_in(node: Node, server: LocalServer, owner: str) -> bool:
-    """Whether this terminal is now paired. Joining a workspace never makes anyone its owner."""
-    server.save()
-    if await node.found_workspace(owner):
-        await pair_as_owner(node, server)
-        return True
-    for login in saved_logins():
-        if await node.knows_device(login.device_id):
-            use_login(evolve(login, url=server.url, certfile=server.certfile))
-            return True
-    return False
+    start_logging(launch.log_level)
+    async with _node_until_signal(launch) as (node, stop), trio.open_nursery() as nursery:
+        await settle_in(node)
+        for _ in range(workers - 1):
+            nursery.start_soon(_keep_a_worker, launch, sockets, stop)
+        await _serve(node, launch, sockets, stop)
 
 
 async def _serve(
@@ -192,7 +149,7 @@ def _work(descriptors: list[str]) -> None:
             await _serve(node, launch, sockets, stop)
 
     threading.Thread(target=follow_the_first_process, daemon=True).start()
-    _start_logging(launch.log_level)
+    start_logging(launch.log_level)
     try:
         with suppress(KeyboardInterrupt):
             run(main)

@@ -1,0 +1,28 @@
+"""Runs a node: its appender, tail, expiry and courier, together on one database."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+
+import trio
+
+from chips.api.node import Node, Settings
+from chips.core.exception_groups import lone_error
+from chips.live.leases import end_lapsed_runs
+from chips.store.bridge import open_database
+from chips.store.migrations import migrate
+
+
+@asynccontextmanager
+async def open_node(settings: Settings) -> AsyncIterator[Node]:
+    async with open_database(settings.database_url) as database:
+        await migrate(database)
+        node = Node(settings, database)
+        with closing(node.feed), lone_error():
+            async with trio.open_nursery() as nursery:
+                await nursery.start(node.tail.run)
+                nursery.start_soon(node.appender.run)
+                nursery.start_soon(node.expiry.run)
+                nursery.start_soon(node.courier.run)
+                nursery.start_soon(end_lapsed_runs, node.lapsed_runs, node.give_up_on)
+                yield node
+                nursery.cancel_scope.cancel()
