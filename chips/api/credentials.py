@@ -17,7 +17,7 @@ from chips.core.access import Caller
 from chips.core.draft import Draft
 from chips.core.ids import digest, read_id
 from chips.core.log import Actor
-from chips.core.records.workspace import Device, Secret, Token
+from chips.core.records.workspace import Auditor, Device, Secret, Token
 from chips.core.refusals import RateLimited, Unauthorized
 from chips.store.appender import Appender
 
@@ -29,7 +29,8 @@ class Credentials:
     def __init__(self, appender: Appender, clock: Callable[[], datetime]) -> None:
         self._appender = appender
         self._clock = clock
-        self._harnesses: dict[str, Caller] = {}
+        self.unsaved_uses: dict[str, datetime] = {}
+        self._bearers: dict[str, Caller] = {}
         self._devices: dict[str, tuple[Caller, Ed25519PublicKey]] = {}
         self._guesses: deque[datetime] = deque()
 
@@ -41,14 +42,16 @@ class Credentials:
 
         def look_up(draft: Draft) -> Caller:
             secret = draft.find(Secret, token_digest)
+            if secret and (auditor := draft.find(Auditor, secret.subject_id)):
+                return Caller(Actor("auditor", auditor.id), auditor.id)
             found = draft.find(Token, secret.subject_id) if secret else None
             if found is None:
                 raise Unauthorized("This token is not known here. `chips connect` makes one.")
             return Caller(Actor("harness", found.harness_id), found.id)
 
-        if token_digest not in self._harnesses:
-            self._harnesses[token_digest] = await self._appender.do(look_up, "anyone")
-        return self._harnesses[token_digest]
+        if token_digest not in self._bearers:
+            self._bearers[token_digest] = await self._appender.do(look_up, "anyone")
+        return self._bearers[token_digest]
 
     async def person(self, claimed_id: str, timestamp: str, signature: str, text: bytes) -> Caller:
         device_id = read_id(claimed_id, "dev") or ""
@@ -60,9 +63,9 @@ class Credentials:
                 Caller(Actor("person", device.participant_id, device.id), device.id),
                 Ed25519PublicKey.from_public_bytes(base64.b64decode(device.public_key)),
             )
-        caller, key = self._devices[device_id]
+        (caller, key), now = self._devices[device_id], self._clock()
         try:
-            skew_ms = abs(int(timestamp) - int(self._clock().timestamp() * 1000))
+            skew_ms = abs(int(timestamp) - int(now.timestamp() * 1000))
             key.verify(base64.b64decode(signature), text)
         except (ValueError, InvalidSignature):
             raise Unauthorized("The signature does not match this request and device.") from None
@@ -71,6 +74,7 @@ class Credentials:
                 "X-Chips-Timestamp is over five minutes from the server's time. It is in"
                 " milliseconds; check this device's clock."
             )
+        self.unsaved_uses[device_id] = now
         return caller
 
     @contextmanager

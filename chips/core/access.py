@@ -1,13 +1,16 @@
 """Who a caller is, and what they may read and do."""
 
+from collections.abc import Iterable
 from typing import TypeVar
 
 from attrs import frozen
 
 from chips.core.events.workspace import SpaceRole
+from chips.core.fields import is_persons_name
 from chips.core.log import Actor
+from chips.core.names import fitting, roster
 from chips.core.records.base import Work
-from chips.core.records.workspace import Device, Harness, Person, Space, Token
+from chips.core.records.workspace import Auditor, Device, Harness, Person, Space, Token
 from chips.core.refusals import Forbidden, NotFound, Unauthorized
 from chips.core.state import State
 
@@ -28,6 +31,10 @@ def require_unrevoked(state: State, caller: Caller) -> None:
         token = state.find(Token, caller.credential_id)
         if token is None or token.revoked:
             raise Unauthorized("This token was revoked. Get a new one from the harness's owner.")
+    elif caller.actor.kind == "auditor":
+        auditor = state.find(Auditor, caller.credential_id)
+        if auditor is None or auditor.revoked:
+            raise Unauthorized("This audit token was revoked. An admin can make another.")
     elif (device := state.find(Device, caller.credential_id)) is None or device.revoked:
         raise Unauthorized("This device was revoked. Pair it again.")
 
@@ -45,6 +52,12 @@ def is_admin(state: State, actor: Actor) -> bool:
 def require_admin(state: State, actor: Actor, to: str) -> None:
     if not is_admin(state, actor):
         raise Forbidden(f"Only an admin may {to}.")
+
+
+def require_auditor(state: State, actor: Actor) -> None:
+    """Admins and audit tokens read the whole log."""
+    if actor.kind != "auditor":
+        require_admin(state, actor, "export or verify the whole log")
 
 
 def require_no_guest(state: State, actor: Actor, to: str) -> None:
@@ -83,14 +96,21 @@ def live_harness(state: State, harness_id: str) -> Harness:
     return harness
 
 
+def may_change(state: State, actor: Actor, harness: Harness) -> bool:
+    """Admins may, and its owner unless they have become a guest."""
+    if actor.id == harness.owner_id:
+        return state.get(Person, actor.id).role != "guest"
+    return is_admin(state, actor)
+
+
 def governs(state: State, actor: Actor, harness: Harness) -> bool:
     """Whether the actor may read all about a harness: itself, its owner and admins."""
-    return actor.id in (harness.harness_id, harness.owner_id) or is_admin(state, actor)
+    return actor.id == harness.harness_id or may_change(state, actor, harness)
 
 
 def governed_harness(state: State, actor: Actor, harness_id: str, to: str) -> Harness:
     harness = live_harness(state, harness_id)
-    if actor.id != harness.owner_id and not is_admin(state, actor):
+    if not may_change(state, actor, harness):
         raise Forbidden(f"Only the harness's owner or an admin may {to}.")
     return harness
 
@@ -103,18 +123,51 @@ def live_person(state: State, person_id: str) -> Person:
 
 
 def people_named(state: State, space: Space, names: tuple[str, ...]) -> tuple[str, ...]:
-    """The people in `space` that any of `names` (`any`, `role:NAME` or an id) stands for."""
-    ids = [member for member in space.members if member.startswith("usr_")]
+    """The people in `space` that any of `names` stands for.
+
+    A name is `any`, `role:NAME`, `group:NAME`, an id, or the name of just one person there.
+    """
+    here = [member for member in space.members if member.startswith("usr_")]
+    named = _singled_out(state, names, here)
     if not any(name == "any" or name.startswith("role:") for name in names):
-        return tuple(each for each in ids if each in names)
+        return tuple(each for each in here if each in named)
 
     def titles(person: Person) -> set[str]:
         role = role_in(space, person)
-        held = {person.id, f"role:{role}"}
-        if role != "guest":
-            held |= {"any", f"role:{person.role}"}
-            held |= {"role:admin"} if person.is_admin else set()
-        return held
+        return {f"role:{role}", *(() if role == "guest" else ("any", *_workspace_roles(person)))}
 
-    state.foresee((Person, each) for each in ids)
-    return tuple(each for each in ids if not titles(state.get(Person, each)).isdisjoint(names))
+    state.foresee((Person, each) for each in here)
+    return tuple(
+        each for each in here if each in named or titles(state.get(Person, each)) & set(names)
+    )
+
+
+def people_meant(state: State, space: Space, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Like `people_named`, for an admin's rule, which reaches the whole workspace.
+
+    `any` is still everyone in the space, since that rule would otherwise open it to all.
+    """
+    everyone = roster(state).people
+    meant = _singled_out(state, names, everyone) | set(people_named(state, space, names))
+    if roles := {name for name in names if name.startswith("role:")}:
+        state.foresee((Person, each) for each in everyone)
+        meant |= {each for each in everyone if roles & _workspace_roles(state.get(Person, each))}
+    return tuple(each for each in everyone if each in meant)
+
+
+def _workspace_roles(person: Person) -> set[str]:
+    if person.role == "guest":
+        return set()
+    return {f"role:{person.role}", *(["role:admin"] if person.is_admin else [])}
+
+
+def _singled_out(state: State, names: tuple[str, ...], among: Iterable[str]) -> set[str]:
+    """Those whom `names` give by id, by group or by name."""
+    ids = set(names)
+    for name in names:
+        if name.startswith("group:"):
+            ids.update(roster(state).groups.get(name.removeprefix("group:"), ()))
+        elif is_persons_name(name):
+            found = fitting(name, {each: roster(state).people[each] for each in among})
+            ids.update(found if len(found) == 1 else ())
+    return ids

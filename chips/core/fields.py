@@ -66,24 +66,58 @@ class UpTo:
 
 
 @frozen
-class NamesApprover:
-    pattern = f"^(owner|any|role:[a-z_-]{{1,50}}|usr_{ID_TAIL})$"
+class IdOrName:
+    prefixes: tuple[str, ...]
 
     def check(self, value: str) -> str:
-        canonical = read_id(value, "usr") or value.lower()
-        if not re.fullmatch(self.pattern, canonical):
-            raise ValueError("must be owner, any, role:NAME or a person's id")
-        return canonical
+        if value.strip().lower().startswith(tuple(f"{prefix}_" for prefix in self.prefixes)):
+            return Id(self.prefixes).check(value.strip())
+        return Length(300).check(value).strip()
 
     def json_schema(self) -> dict[str, Any]:
-        return {"pattern": self.pattern}
+        return Length(300).json_schema()
+
+
+@frozen
+class NamesGroup:
+    def check(self, value: str) -> str:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,49}", name := value.strip().lower()):
+            raise ValueError("must be up to 50 letters, digits, dots and dashes, such as sre")
+        return name
+
+    def json_schema(self) -> dict[str, Any]:
+        return {"pattern": "^[A-Za-z0-9][A-Za-z0-9._-]{0,49}$"}
+
+
+@frozen
+class NamesApprover:
+    def check(self, value: str) -> str:
+        kind, colon, rest = (part.strip() for part in value.lower().partition(":"))
+        if not colon and kind in ("owner", "any"):
+            return kind
+        if colon and kind == "group":
+            return f"group:{NamesGroup().check(rest)}"
+        if colon and kind == "role":
+            if not re.fullmatch("[a-z_-]{1,50}", rest):
+                raise ValueError("must name a role, as role:admin does")
+            return f"role:{rest}"
+        if kind.startswith("hrn_"):
+            raise ValueError("must be owner, any, role:NAME, group:NAME, or a person's name or id")
+        return IdOrName(("usr",)).check(value)
+
+    def json_schema(self) -> dict[str, Any]:
+        return Length(300).json_schema()
+
+
+def is_persons_name(approver: str) -> bool:
+    return approver not in ("owner", "any") and not approver.startswith(("role:", "group:", "usr_"))
 
 
 ApprovalId = Annotated[str, Id(("apr",))]
+AuditorId = Annotated[str, Id(("aud",))]
 DeviceId = Annotated[str, Id(("dev",))]
 EventId = Annotated[str, Id(("evt",))]
 HarnessId = Annotated[str, Id(("hrn",))]
-ParticipantId = Annotated[str, Id(("usr", "hrn"))]
 PersonId = Annotated[str, Id(("usr",))]
 QuestionId = Annotated[str, Id(("qst",))]
 RunId = Annotated[str, Id(("run",))]
@@ -91,6 +125,9 @@ SpaceId = Annotated[str, Id(("spc",))]
 TokenId = Annotated[str, Id(("tok",))]
 
 Approver = Annotated[str, NamesApprover()]
+GroupName = Annotated[str, NamesGroup()]
+ParticipantIdOrName = Annotated[str, IdOrName(("usr", "hrn"))]
+PersonIdOrName = Annotated[str, IdOrName(("usr",))]
 Name = Annotated[str, Length(255)]
 Path = Annotated[str, Length(4096)]
 Count = Annotated[int, UpTo(2**53 - 1)]

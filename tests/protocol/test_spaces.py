@@ -67,10 +67,20 @@ def test_whoever_opens_a_space_is_its_first_member(team):
     assert space(team.member, new_space(team.member))["members"] == {team.member.id: "owner"}
 
 
-def test_a_harness_registered_into_a_space_needs_that_spaces_owner(team, harness):
+def test_any_member_but_a_guest_brings_and_takes_away_their_own_harness(team, harness):
     assert [each["space_id"] for each in harness.get("/spaces")["spaces"]] == [team.space_id]
-    for person in (team.member, team.admin):
-        assert person.post("/harnesses", {"name": "CI", "space_id": team.space_id}).status == 403
+    space_id = new_space(team.keeper, team.member)
+    team.keeper.add(team.outsider, space_id, "guest")
+    for person in (team.outsider, team.admin):
+        assert person.post("/harnesses", {"name": "CI", "space_id": space_id}).status == 403
+    seat = {"space_id": space_id, "participant_id": team.stranger.id}
+    for person in (team.outsider, team.member):
+        assert person.send("membership.added", **seat).status == 403
+
+    registered = team.member.register(space_id=space_id)
+    moved = team.member.add(team.member.register(), space_id)
+    assert {registered.id, moved.id} < space(team.keeper, space_id)["members"].keys()
+    assert remove(team.member, moved, space_id).status == 201
 
 
 def test_a_space_always_keeps_an_owner_who_is_a_person_and_no_guest(team):
@@ -108,7 +118,11 @@ def test_removal_ends_open_waits_and_holds_from_the_next_request(chips, team, wh
     chips.until_parked(1, EVERYTHING)
 
     remove(team.keeper, leaver, space_id)
-    assert (waiting.result().status, polling.result().status) == (404, 404)
+    if who == "harness":
+        assert waiting.result()["resolution"] == "denied"
+    else:
+        assert waiting.result().status == 404
+    assert polling.result().status == 404
     assert (leaver.get(approval).status, leaver.get(f"/runs/{run_id}").status) == (404, 404)
     assert leaver.events(since=asked["seq"] - 1) == []
     answer = {"approval_id": asked["approval_id"], "decision": "approved"}

@@ -1,27 +1,16 @@
 """Harnesses, their tokens and their policy."""
 
-from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
 from attrs import asdict, frozen
 
 from chips.api.request import Request
-from chips.api.routes.runs import OPEN
-from chips.api.shapes import (
-    CREATED,
-    MAX_PAGE,
-    Done,
-    Keyed,
-    Listing,
-    Receipt,
-    done,
-    receipt,
-    whole_list,
-)
+from chips.api.shapes import CREATED, Done, Keyed, Listing, Receipt, done, receipt, whole_list
 from chips.api.table import Reply, reply, route
-from chips.core.access import governed_harness, governs, is_member
-from chips.core.actions import Level
+from chips.core import limits
+from chips.core.access import governed_harness, governs, is_admin, is_member, may_change
+from chips.core.actions import Level, Policy
 from chips.core.admission import harnesses
 from chips.core.draft import Draft
 from chips.core.events.senders import EITHER, PERSON
@@ -29,20 +18,63 @@ from chips.core.events.workspace import HarnessRegistered
 from chips.core.fields import Name, SpaceId
 from chips.core.ids import new_token
 from chips.core.log import Actor
+from chips.core.names import harness_names, labels, people_labels
+from chips.core.policy import LEVELS, describe
 from chips.core.records.cost import Tally
-from chips.core.records.runs import Run
-from chips.core.records.workspace import Harness, Token
+from chips.core.records.standing import Standing
+from chips.core.records.workspace import EVERYWHERE, Harness, Token
 from chips.core.refusals import NotFound
 from chips.core.schema import to_json
-from chips.core.wire import loads
+
+
+@frozen(kw_only=True)
+class GoneQuery:
+    """`gone=true` also lists the people who were removed and the harnesses that were retired."""
+
+    gone: bool = False
+
+
+@frozen(kw_only=True)
+class RuleNote:
+    """A rule in words, whether an admin set it, and whether the reader may remove it."""
+
+    words: str
+    by_admin: bool
+    removable: bool
+
+
+@frozen(kw_only=True)
+class PolicyNotes:
+    """What to show beside a policy. `level` is the one that holds, and `rules` are in its order."""
+
+    level: Level
+    level_words: str
+    highest_level: Level
+    rules: tuple[RuleNote, ...]
+
+
+@frozen(kw_only=True)
+class WordedStanding(Standing):
+    words: str
 
 
 @frozen(kw_only=True)
 class Profile(Harness):
-    """Whoever does not govern the harness sees only what holds in their own spaces."""
+    """Whoever does not govern the harness sees only what holds in their own spaces, and no totals.
 
-    month_usd: Decimal
-    open_asks: int
+    `notes` go with `policy`, and `space_notes` with `spaces`. Any other space has
+    `default_space_policy`. `budget_in_force_usd` is the lower of its own and the workspace's.
+    """
+
+    label: str
+    may_change: bool
+    notes: PolicyNotes
+    space_notes: dict[str, PolicyNotes]
+    default_space_policy: Policy
+    standing: tuple[WordedStanding, ...]
+    budget_in_force_usd: Decimal | None
+    month_usd: Decimal | None
+    open_asks: int | None
 
 
 @frozen(kw_only=True)
@@ -52,11 +84,15 @@ class Profiles(Listing):
 
 @frozen(kw_only=True)
 class Registration(Keyed):
-    """With `space_id` the harness joins that space. Otherwise it gets a direct one."""
+    """With `space_id` the harness joins that space. Otherwise it gets a direct one.
+
+    A `trial` harness takes that direct space along when it is retired.
+    """
 
     name: Name
-    level: Level = 1
+    level: Level = harnesses.DEFAULT_LEVEL
     space_id: SpaceId | None = None
+    trial: bool = False
 
 
 @frozen(kw_only=True)
@@ -72,95 +108,116 @@ class Tokens(Listing):
     tokens: tuple[Token, ...]
 
 
-async def neighbours(request: Request) -> set[str]:
+async def neighbours(request: Request, past_too: bool = False) -> set[str]:
     """Everyone who shares a space with the caller."""
     spaces = await request.node.lists.spaces(request.actor.id)
-    return {request.actor.id}.union(*(space.members for space in spaces))
+    past = (each for space in spaces for each in space.former_members if past_too)
+    return {request.actor.id}.union(past, *(space.members for space in spaces))
 
 
-async def open_work(request: Request, harness_ids: Sequence[str]) -> harnesses.OpenWork:
-    lists, run_ids = request.node.lists, list[str]()
-    for harness_id in harness_ids:
-        page = await lists.work(
-            Run,
-            await lists.space_ids(harness_id),
-            limit=MAX_PAGE,
-            before=None,
-            states=OPEN,
-            run_id=None,
-            harness_id=harness_id,
-            for_people=None,
-            text=None,
+def _notes(draft: Draft, reader: Actor, harness: Harness, space_id: str | None) -> PolicyNotes:
+    in_force, people = limits.policy_in_force(draft, harness, space_id), people_labels(draft)
+    admins = limits.admins_part(harness, space_id).rules
+    may_remove = {False: may_change(draft, reader, harness), True: is_admin(draft, reader)}
+    rules = (
+        RuleNote(
+            words=describe(rule, people),
+            by_admin=rule in admins,
+            removable=may_remove[rule in admins],
         )
-        run_ids += (loads(body)["run_id"] for body in page.bodies)
-    return harnesses.OpenWork(await lists.open_asks(harness_ids), run_ids)
+        for rule in limits.own_policy(harness, space_id).rules
+    )
+    return PolicyNotes(
+        level=in_force.level,
+        level_words=LEVELS[in_force.level],
+        highest_level=in_force.highest_level,
+        rules=tuple(rules),
+    )
 
 
-def _profile(draft: Draft, reader: Actor, harness: Harness) -> Profile:
+def _profile(draft: Draft, reader: Actor, harness: Harness, label: str) -> Profile:
     tally = draft.get(Tally, harness.harness_id)
     sees_all = governs(draft, reader, harness)
 
     def shown(space_id: str) -> bool:
-        return sees_all or is_member(draft, reader, space_id)
+        return sees_all or space_id == EVERYWHERE or is_member(draft, reader, space_id)
 
+    spaces = {space: policy for space, policy in harness.spaces.items() if shown(space)}
+    standing = (
+        WordedStanding(**asdict(each, recurse=False), words="; ".join(map(describe, each.rules)))
+        for each in harness.standing
+        if shown(each.space_id) and not each.has_lapsed(draft.now)
+    )
     fields: dict[str, Any] = asdict(harness, recurse=False) | {
         "tokens": harness.tokens if sees_all else (),
-        "spaces": {space: policy for space, policy in harness.spaces.items() if shown(space)},
-        "standing": tuple(
-            answer
-            for answer in harness.standing
-            if shown(answer.space_id) and not answer.has_lapsed(draft.now)
-        ),
+        "spaces": spaces,
+        "by_admins": {place: part for place, part in harness.by_admins.items() if shown(place)},
+        "standing": tuple(standing),
     }
-    return Profile(**fields, month_usd=tally.spent(draft.now), open_asks=tally.open_asks)
+    return Profile(
+        **fields,
+        label=label,
+        may_change=may_change(draft, reader, harness) and not harness.removed,
+        notes=_notes(draft, reader, harness, None),
+        space_notes={each: _notes(draft, reader, harness, each) for each in spaces},
+        default_space_policy=limits.default_space_policy(harness),
+        budget_in_force_usd=limits.budget_in_force(draft, harness),
+        month_usd=tally.spent(draft.now) if sees_all else None,
+        open_asks=tally.open_asks if sees_all else None,
+    )
 
 
-async def _profiles(request: Request, ids: list[str]) -> tuple[list[Profile], int]:
-    """Those of these harnesses that the caller governs, or as a person shares a space with."""
-    near = await neighbours(request) if request.actor.kind == "person" else set()
+async def _profiles(request: Request, only: str | None, gone: bool) -> tuple[list[Profile], int]:
+    """Of the harnesses that the caller governs, or as a person shares a space with."""
+    reader, near, ids = request.actor, set[str](), [request.actor.id]
+    if reader.kind == "person":
+        near = await neighbours(request)
+        ids = [each.harness_id for each in await request.node.lists.every(Harness)]
 
     def look(draft: Draft) -> tuple[list[Profile], int]:
-        draft.foresee((Tally, harness_id) for harness_id in ids)
-        profiles = [
-            _profile(draft, request.actor, harness)
+        seen = [
+            harness
             for harness in [draft.find(Harness, harness_id) for harness_id in ids]
             if harness
-            and not harness.removed
-            and (harness.harness_id in near or governs(draft, request.actor, harness))
+            and (gone or not harness.removed)
+            and (harness.harness_id in near or governs(draft, reader, harness))
         ]
+        label = labels(*harness_names(draft, seen))
+        wanted = [each for each in seen if only in (None, each.harness_id)]
+        draft.foresee((Tally, each.harness_id) for each in wanted)
+        profiles = [_profile(draft, reader, each, label[each.harness_id]) for each in wanted]
         return profiles, draft.head.seq
 
     return await request.do(look)
 
 
-async def one_profile(request: Request, harness_id: str) -> Profile:
-    profiles, _ = await _profiles(request, [harness_id])
+async def one_profile(request: Request, harness_id: str, gone: bool = False) -> Profile:
+    profiles, _ = await _profiles(request, harness_id, gone)
     if not profiles:
         raise NotFound(f"There is no harness {harness_id} in your spaces.")
     return profiles[0]
 
 
-@route("GET", "/v1/harnesses", EITHER, Profiles)
-async def list_harnesses(request: Request) -> Reply:
+@route("GET", "/v1/harnesses", EITHER, Profiles, query=GoneQuery)
+async def list_harnesses(request: Request, query: GoneQuery) -> Reply:
     """The harnesses that the caller governs or shares a space with."""
-    ids = [harness.harness_id for harness in await request.node.lists.every(Harness)]
-    return whole_list("harnesses", *await _profiles(request, ids))
+    return whole_list("harnesses", *await _profiles(request, None, query.gone))
 
 
 @route("GET", "/v1/harnesses/<harness_id>", EITHER, Profile)
 async def get_harness(request: Request, harness_id: str) -> Reply:
-    """A harness's level, rules, standing answers and budget."""
-    return reply(to_json(await one_profile(request, harness_id)))
+    """A harness's level, rules, standing answers and budget. A retired one has `removed: true`."""
+    return reply(to_json(await one_profile(request, harness_id, gone=True)))
 
 
 @route("POST", "/v1/harnesses", PERSON, TokenReceipt, statuses=CREATED, body=Registration)
 async def register(request: Request, body: Registration) -> Reply:
     """Register a harness. Its token is shown this once."""
-    token, key = new_token(), body.idempotency_key
+    token, key, name = new_token(), body.idempotency_key, body.name.strip()
     entry, is_repeat = await request.once(
         key,
         lambda draft: harnesses.register(
-            draft, request.actor, key, body.name.strip(), body.level, body.space_id, token
+            draft, request.actor, key, name, body.level, body.space_id, token, body.trial
         ),
     )
     fields = {} if is_repeat else {"token": token}
@@ -172,8 +229,7 @@ async def register(request: Request, body: Registration) -> Reply:
 @route("DELETE", "/v1/harnesses/<harness_id>", EITHER, Done)
 async def retire(request: Request, harness_id: str) -> Reply:
     """Retire a harness, with its tokens, open asks and open runs. It may retire itself."""
-    work = await open_work(request, [harness_id])
-    await request.do(lambda draft: harnesses.retire(draft, request.actor, harness_id, work))
+    await request.do(lambda draft: harnesses.retire(draft, request.actor, harness_id))
     return done()
 
 

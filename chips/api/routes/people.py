@@ -1,47 +1,37 @@
-"""People, their devices, and pairing."""
+"""People, and the groups that they are in."""
 
-import base64
-from collections.abc import Callable
 from typing import Literal
 
 from attrs import frozen
 
 from chips.api.request import Request
-from chips.api.routes.harnesses import neighbours, open_work
-from chips.api.shapes import (
-    CREATED,
-    CodeReceipt,
-    Done,
-    Keyed,
-    Listing,
-    Receipt,
-    done,
-    receipt,
-    whole_list,
-)
-from chips.api.table import Reply, reply, route
-from chips.core.admission import people
+from chips.api.routes.harnesses import GoneQuery, neighbours
+from chips.api.shapes import CREATED, Done, Keyed, Listing, Receipt, done, receipt, whole_list
+from chips.api.table import Reply, route
+from chips.core.access import require_no_guest
+from chips.core.admission import groups, people
 from chips.core.draft import Draft
 from chips.core.events.senders import EITHER, PERSON
-from chips.core.events.workspace import Role
-from chips.core.fields import Name
-from chips.core.ids import new_code
-from chips.core.log import Entry
-from chips.core.records.workspace import Device, Harness, Person
-from chips.core.refusals import InvalidEvent
-
-GivenRole = Literal["admin", "member", "guest"]
+from chips.core.events.workspace import GivenRole, Role
+from chips.core.fields import GroupName, PersonIdOrName
+from chips.core.names import harness_names, labels, people_labels, roster
+from chips.core.records.workspace import Harness, Person
 
 
 @frozen(kw_only=True)
 class Participant:
+    """`label` is the name, with enough added to tell it from an equal one."""
+
     shows_nulls = True
     id: str
     kind: Literal["person", "harness"]
     name: str
+    label: str
     role: Role | None = None
     away: bool | None = None
     owner_id: str | None = None
+    trial: bool = False
+    removed: bool
 
 
 @frozen(kw_only=True)
@@ -50,136 +40,119 @@ class Participants(Listing):
 
 
 @frozen(kw_only=True)
-class Devices(Listing):
-    devices: tuple[Device, ...]
-
-
-@frozen(kw_only=True)
-class Invitation(Keyed):
-    name: Name
-    role: GivenRole = "member"
-
-
-@frozen(kw_only=True)
 class NewRole(Keyed):
     role: GivenRole
 
 
 @frozen(kw_only=True)
-class Pairing:
-    """`public_key` is the base64 of an Ed25519 key's 32 bytes."""
-
-    code: Name
-    name: Name
-    public_key: Name
+class Group:
+    name: str
+    members: tuple[str, ...]
 
 
 @frozen(kw_only=True)
-class Paired:
-    device_id: str
-    participant_id: str
+class Groups(Listing):
+    groups: tuple[Group, ...]
 
 
-@route("GET", "/v1/participants", EITHER, Participants)
-async def list_participants(request: Request) -> Reply:
+@frozen(kw_only=True)
+class GroupChange(Keyed):
+    """People are given by name or id."""
+
+    name: GroupName
+    add: tuple[PersonIdOrName, ...] = ()
+    remove: tuple[PersonIdOrName, ...] = ()
+
+
+@route("GET", "/v1/participants", EITHER, Participants, query=GoneQuery)
+async def list_participants(request: Request, query: GoneQuery) -> Reply:
     """Whoever shares a space with the caller. Members also see all people, and admins everyone."""
-    me, head_seq = await request.do(
-        lambda draft: (draft.find(Person, request.actor.id), draft.head.seq)
-    )
-    near = await neighbours(request)
-    listed = [
-        Participant(id=p.id, kind="person", name=p.name, role=p.role, away=p.away)
-        for p in await request.node.lists.every(Person)
-        if not p.removed and (p.id in near or (me and me.role != "guest"))
-    ]
-    listed += [
-        Participant(id=h.harness_id, kind="harness", name=h.name, owner_id=h.owner_id)
-        for h in await request.node.lists.every(Harness)
-        if not h.removed and (h.harness_id in near or (me and (me.is_admin or me.id == h.owner_id)))
-    ]
-    return whole_list("participants", listed, head_seq)
+    near = await neighbours(request, query.gone)
+    persons = [p for p in await request.node.lists.every(Person) if query.gone or not p.removed]
+    agents = [h for h in await request.node.lists.every(Harness) if query.gone or not h.removed]
+
+    def look(draft: Draft) -> Reply:
+        me = draft.find(Person, request.actor.id)
+        harnesses = [
+            h
+            for h in agents
+            if h.harness_id in near or (me and (me.is_admin or me.id == h.owner_id))
+        ]
+        label = people_labels(draft) | labels(*harness_names(draft, harnesses))
+        listed = [
+            Participant(
+                id=p.id,
+                kind="person",
+                name=p.name,
+                label=label[p.id],
+                role=p.role,
+                away=p.away,
+                removed=p.removed,
+            )
+            for p in persons
+            if p.id in near or (me and me.role != "guest")
+        ]
+        listed += [
+            Participant(
+                id=h.harness_id,
+                kind="harness",
+                name=h.name,
+                label=label[h.harness_id],
+                owner_id=h.owner_id,
+                trial=h.trial,
+                removed=h.removed,
+            )
+            for h in harnesses
+        ]
+        return whole_list("participants", listed, draft.head.seq)
+
+    return await request.do(look)
 
 
-async def _hand_out_code(request: Request, key: str, issue: Callable[[Draft, str], Entry]) -> Reply:
-    code = new_code()
-    entry, is_repeat = await request.once(key, lambda draft: issue(draft, code))
-    # In the fragment, the code reaches no proxy's log.
-    url = f"{request.node.settings.public_url.rstrip('/')}/#pair={code}"
-    return receipt(request, entry, is_repeat, {} if is_repeat else {"code": code, "url": url})
-
-
-@route("POST", "/v1/pairing-codes", PERSON, CodeReceipt, statuses=CREATED, body=Keyed)
-async def make_code(request: Request, body: Keyed) -> Reply:
-    """A code that pairs another of the caller's devices: one use, 15 minutes."""
-    key, me = body.idempotency_key, request.actor
-    return await _hand_out_code(
-        request, key, lambda draft, code: people.issue_code(draft, me, key, me.id, code)
-    )
-
-
-@route("POST", "/v1/invites", PERSON, CodeReceipt, statuses=CREATED, body=Invitation)
-async def invite(request: Request, body: Invitation) -> Reply:
-    """Add a person, and get the code that pairs their first device."""
-    key, name = body.idempotency_key, body.name.strip()
-    return await _hand_out_code(
-        request,
-        key,
-        lambda draft, code: people.invite(draft, request.actor, key, name, body.role, code),
-    )
-
-
-@route("POST", "/v1/pair", None, Paired, statuses=(201,), body=Pairing)
-async def pair(request: Request, body: Pairing) -> Reply:
-    """Spend a code to pair a device."""
-    try:
-        key = base64.b64decode(body.public_key.strip(), validate=True)
-    except ValueError:
-        key = b""
-    if len(key) != 32:
-        raise InvalidEvent.at("public_key", "must be the base64 of an Ed25519 key's 32 bytes")
-    with request.node.credentials.guessing_a_code():
-        paired = await request.node.pair(
-            body.code, body.name.strip(), base64.b64encode(key).decode()
-        )
-    return reply(paired, 201)
-
-
-@route("GET", "/v1/devices", PERSON, Devices)
-async def list_devices(request: Request) -> Reply:
-    """The caller's devices. An admin sees everyone's."""
-    me, head_seq = await request.do(
-        lambda draft: (draft.get(Person, request.actor.id), draft.head.seq)
-    )
-    devices = [
-        device
-        for device in await request.node.lists.every(Device)
-        if not device.revoked and (me.is_admin or device.participant_id == me.id)
-    ]
-    return whole_list("devices", sorted(devices, key=lambda device: device.created_at), head_seq)
-
-
-@route("DELETE", "/v1/devices/<device_id>", PERSON, Done)
-async def revoke_device(request: Request, device_id: str) -> Reply:
-    """Revoke a device, and end its open waits."""
-    await request.do(lambda draft: people.revoke_device(draft, request.actor, device_id))
-    return done()
-
-
-@route("POST", "/v1/people/<person_id>/role", PERSON, Receipt, statuses=CREATED, body=NewRole)
-async def change_role(request: Request, person_id: str, body: NewRole) -> Reply:
-    """Give a person another role."""
+@route("POST", "/v1/people/<person>/role", PERSON, Receipt, statuses=CREATED, body=NewRole)
+async def change_role(request: Request, person: str, body: NewRole) -> Reply:
+    """Give a person, by name or id, another role. Making them a guest retires their harnesses."""
     key = body.idempotency_key
     entry, is_repeat = await request.once(
-        key, lambda draft: people.change_role(draft, request.actor, key, person_id, body.role)
+        key, lambda draft: people.change_role(draft, request.actor, key, person, body.role)
     )
     return receipt(request, entry, is_repeat, {})
 
 
-@route("DELETE", "/v1/people/<person_id>", PERSON, Done)
-async def remove_person(request: Request, person_id: str) -> Reply:
-    """Remove a person, with their devices and harnesses."""
-    person = await request.do(lambda draft: draft.find(Person, person_id))
-    space_ids = await request.node.lists.space_ids(person_id)
-    work = await open_work(request, person.harnesses if person else ())
-    await request.do(lambda draft: people.remove(draft, request.actor, person_id, space_ids, work))
+@route("DELETE", "/v1/people/<person>", PERSON, Done)
+async def remove_person(request: Request, person: str) -> Reply:
+    """Remove a person, by name or id, with their devices and harnesses."""
+    await request.do(lambda draft: people.remove(draft, request.actor, person))
+    return done()
+
+
+@route("GET", "/v1/groups", PERSON, Groups)
+async def list_groups(request: Request) -> Reply:
+    """The groups that rules and asks can name as `group:NAME`."""
+
+    def look(draft: Draft) -> Reply:
+        require_no_guest(draft, request.actor, "list groups")
+        every = [
+            Group(name=name, members=ids) for name, ids in sorted(roster(draft).groups.items())
+        ]
+        return whole_list("groups", every, draft.head.seq)
+
+    return await request.do(look)
+
+
+@route("POST", "/v1/groups", PERSON, Receipt, statuses=CREATED, body=GroupChange)
+async def change_group(request: Request, body: GroupChange) -> Reply:
+    """Make a group, or change who is in it."""
+    key = body.idempotency_key
+    entry, is_repeat = await request.once(
+        key,
+        lambda draft: groups.change(draft, request.actor, key, body.name, body.add, body.remove),
+    )
+    return receipt(request, entry, is_repeat, {})
+
+
+@route("DELETE", "/v1/groups/<group>", PERSON, Done)
+async def remove_group(request: Request, group: str) -> Reply:
+    """Remove a group that no rule of the workspace names."""
+    await request.do(lambda draft: groups.remove(draft, request.actor, group.strip().lower()))
     return done()

@@ -1,17 +1,18 @@
 """Spaces, and the scope that they give every list."""
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from chips.api.request import Request
 from chips.api.shapes import CREATED, Listing, whole_list
 from chips.api.table import Reply, reply, route
-from chips.core.access import governs, is_admin, is_member, live_harness, readable
+from chips.core.access import governs, is_admin, is_member, readable
 from chips.core.admission.spaces import as_named_by, find_or_open
 from chips.core.draft import Draft
 from chips.core.events.senders import EITHER, HARNESS
 from chips.core.fields import Path
+from chips.core.names import labels, space_names
 from chips.core.records.runs import Run
-from chips.core.records.workspace import Space
+from chips.core.records.workspace import Harness, Space
 from chips.core.refusals import Forbidden, NotFound
 from chips.core.schema import to_json
 
@@ -43,8 +44,15 @@ async def scope_of(
 
 
 @frozen(kw_only=True)
+class ListedSpace(Space):
+    """`label` is the title, with enough added to tell it from an equal one."""
+
+    label: str
+
+
+@frozen(kw_only=True)
 class Spaces(Listing):
-    spaces: tuple[Space, ...]
+    spaces: tuple[ListedSpace, ...]
 
 
 @frozen(kw_only=True)
@@ -60,11 +68,20 @@ def require_own_id(request: Request, harness_id: str) -> None:
         raise Forbidden("This token belongs to another harness.")
 
 
+async def _listing(
+    request: Request, spaces: list[Space], head_seq: int, keyed_by: str | None = None
+) -> Reply:
+    label = await request.do(lambda draft: labels(*space_names(draft, spaces)))
+    shown = [as_named_by(keyed_by, each) for each in spaces] if keyed_by else spaces
+    listed = [ListedSpace(**asdict(s, recurse=False), label=label[s.space_id]) for s in shown]
+    return whole_list("spaces", listed, head_seq)
+
+
 @route("GET", "/v1/spaces", EITHER, Spaces)
 async def list_spaces(request: Request) -> Reply:
     """The caller's spaces."""
     head_seq = await request.prove()
-    return whole_list("spaces", await request.node.lists.spaces(request.actor.id), head_seq)
+    return await _listing(request, await request.node.lists.spaces(request.actor.id), head_seq)
 
 
 @route("GET", "/v1/harnesses/<harness_id>/spaces", EITHER, Spaces)
@@ -72,13 +89,14 @@ async def list_harness_spaces(request: Request, harness_id: str) -> Reply:
     """The spaces that the caller shares with a harness, with their keys as it sent them."""
 
     def look(draft: Draft) -> tuple[bool, int]:
-        return governs(draft, request.actor, live_harness(draft, harness_id)), draft.head.seq
+        harness = draft.find(Harness, harness_id)
+        return harness is not None and governs(draft, request.actor, harness), draft.head.seq
 
     sees_all, head_seq = await request.do(look)
     shared = await request.node.lists.spaces(request.actor.id, harness_id)
     if not (shared or sees_all):
         raise NotFound(f"There is no harness {harness_id} in your spaces.")
-    return whole_list("spaces", [as_named_by(harness_id, space) for space in shared], head_seq)
+    return await _listing(request, shared, head_seq, harness_id)
 
 
 @route("POST", "/v1/harnesses/<harness_id>/spaces", HARNESS, Space, statuses=CREATED, body=Door)

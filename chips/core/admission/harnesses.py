@@ -1,30 +1,36 @@
-"""Registering and retiring harnesses, and changing their tokens, policy and budget."""
-
-from collections.abc import Sequence
-
-from attrs import evolve, frozen
+"""Registering and retiring harnesses, and changing their tokens."""
 
 from chips.core.access import governed_harness, require_no_guest
 from chips.core.actions import Level
-from chips.core.admission import closing, spaces
-from chips.core.admission.budgets import warn_of_budget
-from chips.core.admission.prepared import Prepared
+from chips.core.admission import spaces
+from chips.core.admission.departures import close_work
+from chips.core.admission.policies import require_permitted_level
 from chips.core.draft import Draft
 from chips.core.events import workspace
 from chips.core.ids import digest, new_id
+from chips.core.limits import workspace_policy
 from chips.core.log import Actor, Entry
-from chips.core.policy import fault_in
-from chips.core.records.runs import Run
-from chips.core.records.workspace import Harness, Secret, Token
-from chips.core.refusals import InvalidEvent, NotFound
+from chips.core.records.workspace import Harness, Secret, Space, Token
+from chips.core.refusals import NotFound
+
+DEFAULT_LEVEL: Level = 1
 
 
 def register(
-    draft: Draft, owner: Actor, key: str, name: str, level: Level, space_id: str | None, token: str
+    draft: Draft,
+    owner: Actor,
+    key: str | None,
+    name: str,
+    level: Level,
+    space_id: str | None,
+    token: str,
+    trial: bool = False,
 ) -> Entry:
     require_no_guest(draft, owner, "register a harness")
+    if level > DEFAULT_LEVEL:
+        require_permitted_level(draft, level, space_id)
     if space_id:
-        spaces.owned_space(draft, owner, space_id)
+        spaces.require_full_member(draft, owner, space_id)
     else:
         space_id = spaces.open_direct(draft, owner, owner.id, name, None)
     registered = workspace.HarnessRegistered(
@@ -32,8 +38,9 @@ def register(
         harness_id=new_id("hrn"),
         name=name,
         owner_id=owner.id,
-        level=level,
+        level=min(level, workspace_policy(draft).highest_level),
         home_space_id=space_id,
+        trial=trial or None,
     )
     entry = draft.append(owner, registered)
     joined = workspace.MembershipAdded(space_id=space_id, participant_id=registered.harness_id)
@@ -59,45 +66,22 @@ def revoke_token(draft: Draft, sender: Actor, harness_id: str, token_id: str) ->
         draft.append(sender, workspace.TokenRevoked(harness_id=harness_id, token_id=token_id))
 
 
-@frozen
-class OpenWork:
-    """The ids of asks and runs that were open a moment ago. Rules cannot list, so they are told."""
-
-    asks: Sequence[str]
-    runs: Sequence[str]
-
-
-def retire(draft: Draft, sender: Actor, harness_id: str, work: OpenWork) -> None:
-    """Revoke every token, and take down the part of `work` that is this harness's."""
+def retire(draft: Draft, sender: Actor, harness_id: str) -> None:
+    """Revoke every token, and close its asks and runs. A trial also takes its own space along."""
     if sender.id != harness_id:
         governed_harness(draft, sender, harness_id, "remove it")
-    own = [
-        ask.record_id for ask in closing.pending(draft, work.asks) if ask.harness_id == harness_id
-    ]
-    closing.withdraw(draft, own, "The harness was removed.")
-    for run in [draft.find(Run, run_id) for run_id in work.runs]:
-        if run and run.harness_id == harness_id:
-            closing.stop(draft, run, "Its harness was removed.")
-    for token_id in draft.get(Harness, harness_id).tokens:
+    harness = draft.get(Harness, harness_id)
+    close_work(draft, harness_id, "The harness was removed.")
+    for token_id in harness.tokens:
         draft.append(sender, workspace.TokenRevoked(harness_id=harness_id, token_id=token_id))
     draft.append(sender, workspace.HarnessRemoved(harness_id=harness_id))
+    home = draft.get(Space, harness.home_space_id)
+    if harness.trial and _was_opened_for(home, harness):
+        for member in home.members:
+            left = workspace.MembershipRemoved(space_id=home.space_id, participant_id=member)
+            draft.append(sender, left)
 
 
-def set_policy(draft: Draft, sender: Actor, event: workspace.PolicyUpdated, _: Prepared) -> Entry:
-    harness = governed_harness(draft, sender, event.harness_id, "change its policy")
-    current = harness.policy
-    if event.space_id:
-        current = harness.spaces.get(event.space_id, evolve(current, rules=()))
-    if event.replaces not in (None, current):
-        raise InvalidEvent("The policy has changed since you read it. Try again.", stale=True)
-    for index, rule in enumerate(event.policy.rules):
-        if fault := fault_in(rule):
-            raise InvalidEvent.at(f"policy.rules[{index}]", f"cannot work: {fault.rstrip('.')}")
-    entry = draft.append(sender, evolve(event, replaces=None))
-    warn_of_budget(draft, event.harness_id)
-    return entry
-
-
-def clear(draft: Draft, sender: Actor, event: workspace.HarnessEvent, _: Prepared) -> Entry:
-    governed_harness(draft, sender, event.harness_id, "change its policy")
-    return draft.append(sender, event)
+def _was_opened_for(space: Space, harness: Harness) -> bool:
+    only_these = [each for each in space.members if each.startswith("hrn_")] == [harness.harness_id]
+    return only_these and (space.kind, space.title, space.key) == ("direct", harness.name, None)

@@ -2,5 +2,6 @@
 
 HARNESS = frozenset({"harness"})
 PERSON = frozenset({"person"})
+AUDITOR = frozenset({"auditor"})
 EITHER = HARNESS | PERSON
 CHIPS = frozenset[str]()

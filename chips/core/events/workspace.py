@@ -6,15 +6,17 @@ from typing import Annotated, ClassVar, Literal
 
 from attrs import frozen
 
-from chips.core.actions import Level, Policy
+from chips.core.actions import Closed, Level, Policy, Rule
 from chips.core.events.base import Event
 from chips.core.fields import (
     BY_CHIPS,
     Amount,
+    AuditorId,
     DeviceId,
     EventId,
+    GroupName,
     HarnessId,
-    ParticipantId,
+    ParticipantIdOrName,
     Path,
     PersonId,
     SpaceId,
@@ -22,6 +24,7 @@ from chips.core.fields import (
 )
 
 Role = Literal["owner", "admin", "member", "guest"]
+GivenRole = Literal["admin", "member", "guest"]
 SpaceRole = Literal["owner", "member", "guest"]
 SpaceKind = Literal["direct", "group", "channel"]
 
@@ -41,21 +44,24 @@ class SpaceCreated(Event):
 
 @frozen(kw_only=True)
 class MembershipAdded(Event):
-    """Puts a person or a harness in a space, or changes their role there."""
+    """Puts a person or a harness in a space, or changes their role there.
+
+    A person may be given by name. A harness's owner who is not there yet joins as a guest.
+    """
 
     type = "membership.added"
     space_id: SpaceId
-    participant_id: ParticipantId
+    participant_id: ParticipantIdOrName
     role: SpaceRole = "member"
 
 
 @frozen(kw_only=True)
 class MembershipRemoved(Event):
-    """Takes a person or a harness out of a space."""
+    """Takes a harness, or a person with their harnesses, out of a space."""
 
     type = "membership.removed"
     space_id: SpaceId
-    participant_id: ParticipantId
+    participant_id: ParticipantIdOrName
 
 
 @frozen(kw_only=True)
@@ -123,6 +129,7 @@ class HarnessRegistered(HarnessEvent):
     owner_id: PersonId
     level: Level
     home_space_id: SpaceId
+    trial: bool | None = None
 
 
 @frozen(kw_only=True)
@@ -202,6 +209,15 @@ class DevicePaired(PersonEvent):
 
 
 @frozen(kw_only=True)
+class DeviceRenamed(PersonEvent):
+    """A device has another name."""
+
+    type = "device.renamed"
+    device_id: DeviceId
+    name: str
+
+
+@frozen(kw_only=True)
 class DeviceRevoked(PersonEvent):
     """A device's key no longer works."""
 
@@ -215,3 +231,72 @@ class PresenceUpdated(Event):
 
     type = "presence.updated"
     away: bool
+
+
+@frozen(kw_only=True)
+class SpacePolicy(Closed):
+    """What also holds for every harness while it works in one space."""
+
+    space_id: SpaceId
+    highest_level: Level
+    rules: tuple[Rule, ...]
+
+
+@frozen(kw_only=True)
+class WorkspacePolicy(Closed):
+    """What holds for every harness. `budget_usd` is for each one, each month."""
+
+    highest_level: Level
+    budget_usd: Amount | None = None
+    rules: tuple[Rule, ...]
+    spaces: tuple[SpacePolicy, ...] = ()
+
+    def highest_level_in(self, space_id: str | None) -> Level:
+        local = (each.highest_level for each in self.spaces if each.space_id == space_id)
+        return min((self.highest_level, *local))
+
+    def rules_in(self, space_id: str | None) -> tuple[Rule, ...]:
+        return sum((each.rules for each in self.spaces if each.space_id == space_id), self.rules)
+
+
+@frozen(kw_only=True)
+class WorkspacePolicySet(Event):
+    """An admin set the policy that holds for every harness."""
+
+    type = "workspace.policy_set"
+    policy: WorkspacePolicy
+
+
+@frozen(kw_only=True)
+class GroupSet(Event):
+    """An admin made a group, or changed who is in it."""
+
+    type = "group.set"
+    name: GroupName
+    members: tuple[PersonId, ...]
+
+
+@frozen(kw_only=True)
+class GroupRemoved(Event):
+    """An admin removed a group."""
+
+    type = "group.removed"
+    name: GroupName
+
+
+@frozen(kw_only=True)
+class AuditorAdded(Event):
+    """An admin made a token that reads the whole log and does nothing else."""
+
+    type = "auditor.added"
+    reports = ("auditor_id",)
+    auditor_id: AuditorId
+    name: str
+
+
+@frozen(kw_only=True)
+class AuditorRevoked(Event):
+    """An audit token no longer works."""
+
+    type = "auditor.revoked"
+    auditor_id: AuditorId

@@ -1,11 +1,15 @@
-"""Spaces, people, harnesses and prices."""
+"""Spaces, people, groups, devices and harnesses."""
+
+from attrs import evolve
 
 from chips.core.actions import Policy
 from chips.core.events import workspace
 from chips.core.ids import digest
 from chips.core.log import Entry
+from chips.core.names import roster
 from chips.core.records.cost import Tally
 from chips.core.records.workspace import (
+    Auditor,
     Code,
     Device,
     Harness,
@@ -37,14 +41,19 @@ def open_space(event: workspace.SpaceCreated, entry: Entry, state: State) -> Non
 
 
 def join(event: workspace.MembershipAdded, entry: Entry, state: State) -> None:
-    members = state.get(Space, event.space_id).members
-    state.update(Space, event.space_id, members=members | {event.participant_id: event.role})
+    space = state.get(Space, event.space_id)
+    members = space.members | {event.participant_id: event.role}
+    former = _without(space.former_members, event.participant_id)
+    state.put(evolve(space, members=members, former_members=former))
 
 
 def leave(event: workspace.MembershipRemoved, entry: Entry, state: State) -> None:
-    members = state.get(Space, event.space_id).members.copy()
-    del members[event.participant_id]
-    state.update(Space, event.space_id, members=members)
+    """A person's harnesses leave with them, or their tokens would go on reading the space."""
+    space, person = state.get(Space, event.space_id), state.find(Person, event.participant_id)
+    leaving = (event.participant_id, *(person.harnesses if person else ()))
+    members = {each: role for each, role in space.members.items() if each not in leaving}
+    former = (*space.former_members, *(each for each in leaving if each in space.members))
+    state.put(evolve(space, members=members, former_members=former))
 
 
 def register(event: workspace.HarnessRegistered, entry: Entry, state: State) -> None:
@@ -55,6 +64,7 @@ def register(event: workspace.HarnessRegistered, entry: Entry, state: State) -> 
             owner_id=event.owner_id,
             home_space_id=event.home_space_id,
             policy=Policy(autonomy=event.level, rules=()),
+            trial=bool(event.trial),
         )
     )
     state.put(Tally(harness_id=event.harness_id))
@@ -80,28 +90,6 @@ def revoke_token(event: workspace.TokenRevoked, entry: Entry, state: State) -> N
     state.update(Harness, event.harness_id, tokens=_without(tokens, event.token_id))
 
 
-def set_policy(event: workspace.PolicyUpdated, entry: Entry, state: State) -> None:
-    harness = state.get(Harness, event.harness_id)
-    if event.space_id:
-        spaces = harness.spaces | {event.space_id: event.policy}
-        state.update(Harness, event.harness_id, spaces=spaces)
-    else:
-        state.update(Harness, event.harness_id, policy=event.policy)
-    if event.budget_usd not in (None, harness.budget_usd):
-        state.update(Harness, event.harness_id, budget_usd=event.budget_usd)
-        state.update(Tally, event.harness_id, warned_percent=0)
-
-
-def clear_policy(event: workspace.PolicyCleared, entry: Entry, state: State) -> None:
-    spaces = state.get(Harness, event.harness_id).spaces.copy()
-    spaces.pop(event.space_id, None)
-    state.update(Harness, event.harness_id, spaces=spaces)
-
-
-def clear_budget(event: workspace.BudgetCleared, entry: Entry, state: State) -> None:
-    state.update(Harness, event.harness_id, budget_usd=None)
-
-
 def warn(event: workspace.BudgetWarning, entry: Entry, state: State) -> None:
     state.update(Tally, event.harness_id, warned_percent=event.percent)
 
@@ -110,6 +98,8 @@ def add_person(event: workspace.PersonAdded, entry: Entry, state: State) -> None
     state.put(Person(id=event.participant_id, name=event.name, role=event.role))
     if event.role == "owner":
         state.put(Workspace(owner_id=event.participant_id))
+    people = roster(state).people | {event.participant_id: event.name}
+    state.update(Workspace, Workspace.ID, people=people)
 
 
 def change_role(event: workspace.RoleChanged, entry: Entry, state: State) -> None:
@@ -117,7 +107,25 @@ def change_role(event: workspace.RoleChanged, entry: Entry, state: State) -> Non
 
 
 def remove_person(event: workspace.PersonRemoved, entry: Entry, state: State) -> None:
-    state.update(Person, event.participant_id, removed=True)
+    gone, was = event.participant_id, roster(state)
+    state.update(Person, gone, removed=True)
+    state.put(
+        evolve(
+            was,
+            people={each: name for each, name in was.people.items() if each != gone},
+            former_people=was.former_people | {gone: state.get(Person, gone).name},
+            groups={name: _without(members, gone) for name, members in was.groups.items()},
+        )
+    )
+
+
+def set_group(event: workspace.GroupSet, entry: Entry, state: State) -> None:
+    state.update(Workspace, Workspace.ID, groups=roster(state).groups | {event.name: event.members})
+
+
+def remove_group(event: workspace.GroupRemoved, entry: Entry, state: State) -> None:
+    groups = {name: ids for name, ids in roster(state).groups.items() if name != event.name}
+    state.update(Workspace, Workspace.ID, groups=groups)
 
 
 def set_presence(event: workspace.PresenceUpdated, entry: Entry, state: State) -> None:
@@ -129,6 +137,8 @@ def issue_code(event: workspace.CodeIssued, entry: Entry, state: State) -> None:
         Code(
             id=entry.id,
             participant_id=event.participant_id,
+            seq=entry.seq,
+            issued_by=entry.actor.id,
             issued_on=entry.actor.device_id,
             expires_at=event.expires_at,
         )
@@ -143,6 +153,7 @@ def pair(event: workspace.DevicePaired, entry: Entry, state: State) -> None:
             participant_id=event.participant_id,
             name=event.name,
             public_key=event.public_key,
+            code_by=state.get(Code, event.code_id).issued_by,
             created_at=entry.ts,
         )
     )
@@ -154,3 +165,21 @@ def revoke_device(event: workspace.DeviceRevoked, entry: Entry, state: State) ->
     state.update(Device, event.device_id, revoked=True)
     devices = state.get(Person, event.participant_id).devices
     state.update(Person, event.participant_id, devices=_without(devices, event.device_id))
+
+
+def rename_device(event: workspace.DeviceRenamed, entry: Entry, state: State) -> None:
+    state.update(Device, event.device_id, name=event.name)
+
+
+def add_auditor(event: workspace.AuditorAdded, entry: Entry, state: State) -> None:
+    admin = state.get(Person, entry.actor.id)
+    state.put(
+        Auditor(id=event.auditor_id, name=event.name, created_by=admin.id, created_at=entry.ts)
+    )
+    state.put(evolve(admin, auditors=(*admin.auditors, event.auditor_id)))
+
+
+def revoke_auditor(event: workspace.AuditorRevoked, entry: Entry, state: State) -> None:
+    state.update(Auditor, event.auditor_id, revoked=True)
+    admin = state.get(Person, state.get(Auditor, event.auditor_id).created_by)
+    state.put(evolve(admin, auditors=_without(admin.auditors, event.auditor_id)))

@@ -6,18 +6,33 @@ from typing import Any, ClassVar, Literal
 
 from attrs import field, frozen
 
-from chips.core.actions import Policy
-from chips.core.events.workspace import Role, SpaceKind, SpaceRole
+from chips.core.actions import Level, Policy, Rule
+from chips.core.events.workspace import Role, SpaceKind, SpaceRole, WorkspacePolicy
 from chips.core.records.base import Record
 from chips.core.records.standing import Standing
 
 
 @frozen(kw_only=True)
 class Workspace(Record):
+    """`people` and `former_people` give names by id, and `groups` people's ids by name."""
+
     stored_as = "workspace"
     ID: ClassVar[str] = "workspace"
     id: str = ID
     owner_id: str
+    people: dict[str, str] = field(factory=dict)
+    former_people: dict[str, str] = field(factory=dict)
+    groups: dict[str, tuple[str, ...]] = field(factory=dict)
+
+
+@frozen(kw_only=True)
+class CurrentPolicy(Record):
+    """The workspace's policy. Every ask reads it, so it is kept apart from the people."""
+
+    stored_as = "workspace_policy"
+    ID: ClassVar[str] = "workspace"
+    id: str = ID
+    policy: WorkspacePolicy
 
 
 @frozen(kw_only=True)
@@ -30,6 +45,7 @@ class Person(Record):
     away: bool = False
     devices: tuple[str, ...] = ()
     harnesses: tuple[str, ...] = ()
+    auditors: tuple[str, ...] = ()
     removed: bool = False
 
     @property
@@ -39,11 +55,14 @@ class Person(Record):
 
 @frozen(kw_only=True)
 class Device(Record):
+    """`code_by` is who made the code that paired it: a person, or `system` for the server."""
+
     stored_as = "device"
     id: str
     participant_id: str
     name: str
     public_key: str
+    code_by: str
     created_at: datetime
     revoked: bool = False
 
@@ -55,9 +74,24 @@ class Code(Record):
     stored_as = "code"
     id: str
     participant_id: str
+    seq: int
+    issued_by: str
     issued_on: str | None
     expires_at: datetime
     used: bool = False
+
+
+@frozen(kw_only=True)
+class AdminsPart:
+    """What admins set in one of a harness's policies. Its owner may tighten that, never undo it."""
+
+    rules: tuple[Rule, ...] = ()
+    level: Level | None = None
+    budget_usd: Decimal | None = None
+
+
+# In `Harness.by_admins`, the key of the harness's own policy. The other keys are spaces' ids.
+EVERYWHERE = "everywhere"
 
 
 @frozen(kw_only=True)
@@ -72,7 +106,9 @@ class Harness(Record):
     spaces: dict[str, Policy] = field(factory=dict)
     standing: tuple[Standing, ...] = ()
     budget_usd: Decimal | None = None
+    by_admins: dict[str, AdminsPart] = field(factory=dict)
     tokens: tuple[str, ...] = ()
+    trial: bool = False
     removed: bool = False
 
 
@@ -86,6 +122,18 @@ class Token(Record):
 
 
 @frozen(kw_only=True)
+class Auditor(Record):
+    """A token that reads the whole log and does nothing else."""
+
+    stored_as = "auditor"
+    id: str
+    name: str
+    created_by: str
+    created_at: datetime
+    revoked: bool = False
+
+
+@frozen(kw_only=True)
 class Space(Record):
     stored_as = "space"
     id_field = "space_id"
@@ -94,6 +142,7 @@ class Space(Record):
     title: str | None
     key: str | None
     members: dict[str, SpaceRole]
+    former_members: tuple[str, ...] = ()
 
     def listed_by(self) -> dict[str, Any]:
         return {"members": list(self.members)}

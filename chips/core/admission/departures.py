@@ -1,0 +1,35 @@
+"""What becomes of open asks and runs when a harness or a person goes."""
+
+from chips.core.admission import closing
+from chips.core.draft import Draft
+from chips.core.records.runs import Run
+from chips.core.records.workspace import Space
+from chips.core.ties import ties_of
+
+
+def close_work(draft: Draft, harness_id: str, reason: str, space_id: str | None = None) -> None:
+    """Withdraw a harness's asks and stop its runs, in one space or in all."""
+    ties = ties_of(draft, harness_id)
+    asks = closing.pending(draft, ties.asks)
+    runs = [run for run in [draft.find(Run, each) for each in ties.runs] if run]
+    own = {
+        work.record_id
+        for work in (*asks, *runs)
+        if work.harness_id == harness_id and space_id in (None, work.space_id)
+    }
+    closing.withdraw(draft, [ask.record_id for ask in asks if ask.record_id in own], reason)
+    for run in runs:
+        if run.run_id in own:
+            closing.stop(draft, draft.get(Run, run.run_id), reason)
+
+
+def review_asks(draft: Draft, *person_ids: str) -> None:
+    """Find who may now answer the asks that these people had a part in."""
+    asks = (ask_id for each in person_ids for ask_id in ties_of(draft, each).asks)
+    review(draft, list(dict.fromkeys(asks)))
+
+
+def review(draft: Draft, ask_ids: list[str]) -> None:
+    for ask in closing.pending(draft, ask_ids):
+        if draft.get(Space, ask.space_id).members.keys().isdisjoint(ask.approvers):
+            closing.withdraw(draft, [ask.record_id], "Nobody who could answer is left.")

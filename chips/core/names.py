@@ -1,0 +1,105 @@
+"""Names need not be unique. A label tells equal ones apart, and finds one again."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from unicodedata import normalize
+
+from chips.core.ids import read_id
+from chips.core.records.workspace import Harness, Space, Workspace
+from chips.core.refusals import NotFound
+from chips.core.state import State
+from chips.core.text import one_line
+
+_ID_TAIL_SHOWN = 6
+
+
+def plain(name: str) -> str:
+    """The same however the name was typed."""
+    return normalize("NFKC", " ".join(name.split())).casefold()
+
+
+def _with_id(name: str, its_id: str) -> str:
+    return f"{name} ({its_id[-_ID_TAIL_SHOWN:]})"
+
+
+def labels(names: Mapping[str, str], hints: Mapping[str, str] | None = None) -> dict[str, str]:
+    """By id: each name, then its hint if another has that name, or else the end of its id."""
+    hinted = {
+        each: f"{names[each]} ({hints[each]})" for each in _clashing(names) if hints and hints[each]
+    }
+    unclear = _clashing({**names, **hinted})
+    return {**names, **hinted} | {each: _with_id(names[each], each) for each in unclear}
+
+
+def _clashing(names: Mapping[str, str]) -> list[str]:
+    counts = Counter(map(plain, names.values()))
+    return [each for each, name in names.items() if counts[plain(name)] > 1]
+
+
+def fitting(
+    typed: str, names: Mapping[str, str], hints: Mapping[str, str] | None = None
+) -> list[str]:
+    """The ids that `typed` may mean, as an id, a name, or any label that they could have."""
+    if its_id := read_id(typed.strip(), "usr", "hrn", "spc"):
+        return [its_id] if its_id in names else []
+
+    def spellings(each: str) -> tuple[str, ...]:
+        name = names[each]
+        return name, _with_id(name, each), f"{name} ({hints[each]})" if hints else name
+
+    return [each for each in names if plain(typed) in map(plain, spellings(each))]
+
+
+def the_one(
+    noun: str, typed: str, names: Mapping[str, str], hints: Mapping[str, str] | None = None
+) -> str:
+    """The id that `typed` means. Refuses if it could be none, or several."""
+    found = fitting(typed, names, hints)
+    if not found:
+        raise NotFound(f"There is no {noun} “{one_line(typed, 60)}”.")
+    if len(found) > 1:
+        told_apart = labels(names, hints)
+        choices = " or ".join(f"“{one_line(told_apart[each], 80)}”" for each in found[:5])
+        raise NotFound(f"More than one {noun} is called “{one_line(typed, 60)}”. Say {choices}.")
+    return found[0]
+
+
+def roster(state: State) -> Workspace:
+    return state.get(Workspace, Workspace.ID)
+
+
+def person_id_for(state: State, typed: str) -> str:
+    return the_one("person", typed, roster(state).people)
+
+
+def people_labels(state: State) -> dict[str, str]:
+    workspace = roster(state)
+    gone = {each: f"{name} (removed)" for each, name in workspace.former_people.items()}
+    return labels(workspace.people) | labels(gone)
+
+
+Named = tuple[dict[str, str], dict[str, str]]
+
+
+def harness_names(state: State, harnesses: Iterable[Harness]) -> Named:
+    """Names and hints: a harness is told apart by its owner."""
+    owners, listed = people_labels(state), list(harnesses)
+    return (
+        {each.harness_id: each.name + " (retired)" * each.removed for each in listed},
+        {each.harness_id: owners[each.owner_id] for each in listed},
+    )
+
+
+def space_names(state: State, spaces: Iterable[Space]) -> Named:
+    """Titles and hints: a space is told apart by the harness that opened it, or its owner."""
+    people, listed = people_labels(state), list(spaces)
+
+    def hint(space: Space) -> str:
+        opener = state.find(Harness, space.key.partition(":")[0]) if space.key else None
+        owners = (people[each] for each, role in space.members.items() if role == "owner")
+        return opener.name if opener else next(owners, "")
+
+    return (
+        {each.space_id: each.title or "Untitled" for each in listed},
+        {each.space_id: hint(each) for each in listed},
+    )
