@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+from playwright.sync_api import expect
+
 _LISTS = ("runs", "spaces", "history", "harnesses", "spend", "people", "devices", "more")
 LIST_SCREENS = {name: f"#/{name}" for name in _LISTS}
 OLD = """def total(cart):
@@ -77,6 +79,23 @@ def busy_day(chips):
         "space": f"#/spaces/{claude.space_id}",
         "harness": f"#/harnesses/{claude.id}",
     }
+
+
+def card_of(page, text):
+    """The card that holds `text`, brought into view from its top and looked at."""
+    card = page.get_by_role("article").filter(has_text=text)
+    card.evaluate("(card) => card.scrollIntoView()")
+    page.wait_for_timeout(500)
+    return card
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def submit(page, name):
+    press(page.get_by_role("dialog").last, name)
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def visit(page, fragment):

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from chips.core import wire
 from tests.system.browser import scenes, stage
+from tests.system.browser.scenes import card_of, press
 
 
 @pytest.fixture
@@ -44,16 +45,6 @@ def hook(chips, tmp_path):
     for process in started:
         process.kill()
         process.communicate()
-
-
-def card_of(page, text):
-    card = page.get_by_role("article").filter(has_text=text)
-    expect(card).to_be_visible()
-    return card
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).tap()
 
 
 def verdict(process):
@@ -205,6 +196,33 @@ def test_an_expired_card_says_that_nobody_answered(phone, agent):
     agent.ask("git push", expires_in=3)
     card = card_of(phone, "Nobody answered in time")
     expect(card.get_by_role("button", name="Approve")).to_have_count(0)
+
+
+def test_a_plan_is_formatted_and_what_could_hide_something_stays_text(phone, agent):
+    plan = "# Steps\n1. Run `make`\n2. See **[docs](https://a.test)** <img src=x>\u202e"
+    agent.ask({"plan": plan}, "plan.approve", preview={"format": "markdown", "body": plan})
+    drawn = card_of(phone, "Follow a plan").locator(".markdown")
+    expect(drawn.locator(".markdown-heading")).to_have_text(["Steps"])
+    expect(drawn.locator("li code")).to_have_text("make")
+    expect(drawn.locator("strong")).to_have_text("[docs](https://a.test)")
+    expect(drawn.locator("mark")).to_have_text("\\u202e")
+    expect(drawn.locator("a, img")).to_have_count(0)
+
+
+def test_the_later_of_a_choice_and_other_words_is_the_answer(phone, agent):
+    def answer(*acts):
+        ask_id = agent.question(scenes.STORAGE | {"prompt": f"Where, of {len(acts)}?"})
+        card = card_of(phone, f"Where, of {len(acts)}?")
+        for act in acts:
+            card.get_by_label(act).check() if act == "Redis" else card.get_by_role("textbox").fill(
+                act
+            )
+        press(card, "Send answer")
+        [given] = agent.outcome(ask_id)["answers"]
+        return given["values"], given.get("free_text")
+
+    assert answer("Redis", "A cookie") == ([], "A cookie")
+    assert answer("Redis", "A cookie", "Redis") == (["Redis"], None)
 
 
 def test_a_question_takes_choices_and_words(phone, agent):

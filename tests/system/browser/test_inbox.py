@@ -2,22 +2,8 @@ from playwright.sync_api import expect
 
 from chips.live.fanout import EVERYTHING
 from tests.system.browser import stage
+from tests.system.browser.scenes import card_of, press, visit
 
-# Presses Approve in the very moment that the first card changes, as a finger already falling would.
-PRESS_AT_ONCE = """() => {
-    window.pressed = new Promise((resolve) => {
-        const watcher = new MutationObserver(() => {
-            const approve = document.querySelector(".card:first-child .answers .primary");
-            if (!approve) return;
-            watcher.disconnect();
-            approve.dispatchEvent(new PointerEvent("pointerdown", { bubbles: true }));
-            approve.dispatchEvent(new PointerEvent("pointerup", { bubbles: true }));
-            approve.dispatchEvent(new PointerEvent("click", { bubbles: true, detail: 1 }));
-            resolve(approve.ariaBusy);
-        });
-        watcher.observe(document.querySelector(".cards"), { childList: true });
-    });
-}"""
 DOWNLOADS = """performance.getEntries().filter((each) => "encodedBodySize" in each)
     .map((each) => [each.name, each.encodedBodySize])"""
 
@@ -28,32 +14,6 @@ def largest_headers(responses):
 
 def states(agent, *approval_ids):
     return [agent.get(f"/approvals/{each}")["resolution"] for each in approval_ids]
-
-
-def test_arrivals_and_answers_move_no_other_card(desktop, chips, agent):
-    first = agent.ask("touch first")
-    agent.ask("touch second")
-    cards = desktop.get_by_role("article")
-    expect(cards).to_have_count(2)
-    place = cards.nth(1).bounding_box()
-    agent.ask("touch third")
-    chips.owner.decide(first, "approved")
-    expect(cards).to_contain_text(["Approved by you, on another device", "second", "third"])
-    assert cards.nth(1).bounding_box() == place
-
-
-def test_a_card_that_has_just_appeared_or_moved_takes_no_tap(phone, agent):
-    phone.evaluate(PRESS_AT_ONCE)
-    first = agent.ask("touch first")
-    assert phone.evaluate("pressed") is None
-    second = agent.ask("touch second")
-    expect(phone.get_by_role("article")).to_have_count(2)
-    assert states(agent, first, second) == [None, None]
-
-    phone.evaluate(PRESS_AT_ONCE)
-    phone.get_by_role("button", name="Approve").first.tap()
-    assert phone.evaluate("pressed") is None
-    assert states(agent, first, second) == ["approved", None]
 
 
 def test_an_ask_made_while_the_phone_had_no_signal_is_there_when_it_returns(phone, agent):
@@ -103,12 +63,53 @@ def test_an_answer_whose_reply_is_lost_is_sent_again_and_lands_once(new_page, ch
     expect(page.get_by_text("Approved by you").first).to_be_visible()
 
 
-def test_many_asks_are_dealt_twenty_at_a_time_oldest_first(phone, agent):
-    for number in range(25):
-        agent.ask(f"touch file-{number}")
-    phone.get_by_role("button", name="5 more asks waiting", exact=True).tap()
-    expect(phone.locator(".command")).to_have_text([f"touch file-{n}" for n in range(25)])
-    assert phone.title() == "(25) Chips"
+def test_an_ask_whose_read_fails_is_never_all_clear_and_is_read_again(new_page, chips, agent):
+    approval_id = agent.ask(f"touch {'a' * 20_000}")
+    page = new_page(service_workers="block")
+    page.route(f"**/v1/approvals/{approval_id}", lambda route: route.abort())
+    stage.pair(page, chips)
+    expect(page.get_by_role("alert")).to_contain_text("1 waiting ask did not load")
+    expect(page.get_by_text("All clear")).to_be_hidden()
+    page.unroute_all()
+    expect(page.get_by_role("article")).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_thirty_asks_are_rows_by_run_with_the_most_urgent_in_sight(phone, chips, agent):
+    visit(phone, "#/more")
+    other = chips.harness("Codex").start("Upgrade the runner", "billing")
+    for number in range(29):
+        (agent, other)[number % 2].ask(f"touch file-{number}")
+    urgent = other.ask("touch urgent", expires_in=100)
+    expect(phone).to_have_title("(30) Chips")
+    visit(phone, "#/")
+    expect(phone.locator(".group h2")).to_contain_text(["billing · Upgrade", "storefront · Fix"])
+    expect(phone.get_by_role("button", name="touch urgent")).to_be_in_viewport()
+    assert phone.evaluate("document.body.scrollHeight") < 2000
+
+    press(phone, "touch file-1")
+    press(phone.get_by_role("article").filter(has_text="touch file-1"), "Approve")
+    expect(phone.locator(".group").get_by_role("img", name="Approved")).to_be_visible()
+
+    press(phone, "Show cards")
+    expect(phone.get_by_role("button", name="9 more asks waiting")).to_be_attached()
+    phone.get_by_role("button", name="Expires in").tap()
+    press(phone.get_by_role("dialog"), "Approve")
+    assert other.outcome(urgent)["resolution"] == "approved"
+
+
+def test_the_keyboard_keeps_its_place_when_an_answered_card_leaves(desktop, chips, agent):
+    asks = [agent.ask(f"touch {name}") for name in ("first", "second")]
+    card_of(desktop, "touch second")
+    for key in "jja":
+        desktop.keyboard.press(key)
+    expect(desktop.get_by_role("article")).to_have_count(1)
+    asks.append(agent.ask("touch third"))
+    card_of(desktop, "touch third")
+    for key in "aja":
+        desktop.keyboard.press(key)
+    agent.outcome(asks[2])
+    assert states(agent, *asks) == [None, "approved", "approved"]
 
 
 def test_keys_answer_only_the_card_that_was_chosen(desktop, agent):

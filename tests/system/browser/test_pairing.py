@@ -60,6 +60,30 @@ def test_a_wrong_code_says_so_and_a_sloppily_typed_one_pairs(new_page, chips):
     assert "Work phone" in device_names(chips)
 
 
+def test_a_failed_pairing_in_a_stale_tab_leaves_the_working_key(new_page, chips):
+    stale = new_page()
+    stale.goto(chips.public_url)
+    stale.get_by_label("Pairing code").fill("AAAA-AAAA-AAAA")
+    stage.pair(stale.context.new_page(), chips)
+    stale.get_by_role("button", name="Pair").tap()
+    expect(stale.get_by_role("alert")).to_contain_text("code")
+    stale.reload()
+    expect(stale.get_by_role("heading", name="Inbox")).to_be_visible()
+
+
+def test_a_link_that_opens_outside_the_installed_app_says_where_to_go(new_page, chips, agent):
+    safari = new_page(IPHONE)
+    safari.add_init_script("navigator.storage.persist = () => { window.askedToPersist = true; }")
+    safari.goto(f"{chips.public_url}/#/approvals/{agent.ask('git push')}")
+    expect(safari.get_by_role("heading")).to_have_text("Open the Chips app")
+    safari.get_by_role("button", name="Pair this browser too").tap()
+    safari.get_by_label("Pairing code").fill(chips.code())
+    safari.get_by_role("button", name="Pair").tap()
+    safari.get_by_role("button", name="Not now").tap()
+    expect(safari.get_by_role("article")).to_contain_text("git push")
+    until(lambda: safari.evaluate("window.askedToPersist"))
+
+
 def test_safari_on_an_iphone_leaves_the_code_for_the_installed_app(new_page, chips):
     code = chips.code()
     safari = new_page(IPHONE)

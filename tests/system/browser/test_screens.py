@@ -4,16 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.system.browser import scenes, stage
-from tests.system.browser.scenes import visit
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def submit(page, name):
-    press(page.get_by_role("dialog"), name)
-    expect(page.get_by_role("dialog")).to_have_count(0)
+from tests.system.browser.scenes import press, submit, visit
 
 
 def test_a_run_is_followed_paused_steered_and_stopped(phone, agent):
@@ -98,6 +89,7 @@ def test_a_profile_changes_level_rules_standing_answers_budget_and_tokens(phone,
     phone.get_by_role("button", name="Remove this rule").first.tap()
     submit(phone, "Remove")
     press(phone, "Stop")
+    submit(phone, "Stop")
     expect(phone.locator(".rule")).to_have_count(1)
     assert profile()["standing"] == []
 

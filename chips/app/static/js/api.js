@@ -2,6 +2,7 @@
 
 import { hex, loadDevice, sign } from "./device.js";
 import { parse, stringify } from "./exact.js";
+import { Refusal } from "./refusal.js";
 
 const PATIENCE_MS = 35_000;
 const WRITE_PATIENCE_MS = 8000;
@@ -23,14 +24,6 @@ export function setClock(serverTime) {
 export function newId(prefix) {
   const random = crypto.getRandomValues(new Uint8Array(26));
   return `${prefix}_${Array.from(random, (byte, at) => CROCKFORD[byte % (at ? 32 : 8)]).join("")}`;
-}
-
-/** `status` is 0 when no answer came from Chips. */
-export class Refusal extends Error {
-  constructor(status, message) {
-    super(message);
-    this.status = status;
-  }
 }
 
 function address(path, query = {}) {
@@ -67,7 +60,8 @@ async function exchange(call) {
     setClock(serverTime);
     return exchange({ ...call, clockWasSet: true });
   }
-  throw new Refusal(response.status, answer.error?.message ?? `Error ${response.status}.`);
+  const { message = `Error ${response.status}.`, issues } = answer.error ?? {};
+  throw new Refusal(response.status, message, issues);
 }
 
 /** Every attempt carries one idempotency key, so a write whose answer was lost happens once. */

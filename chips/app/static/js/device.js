@@ -21,7 +21,6 @@ async function withStore(mode, use) {
 /** `{id, key}`, or undefined before pairing. */
 export const loadDevice = () => withStore("readonly", (store) => store.get("this"));
 export const saveDevice = (device) => withStore("readwrite", (store) => store.put(device, "this"));
-export const forgetDevice = () => withStore("readwrite", (store) => store.delete("this"));
 
 const base64 = (buffer) => btoa(String.fromCharCode(...new Uint8Array(buffer)));
 

@@ -1,6 +1,8 @@
 // Sheets, and the fields that go in them.
 
 import { fill, h } from "./dom.js";
+import { dropDraft, keepDraft } from "./drafts.js";
+import { guard } from "./steady.js";
 import { busy, iconButton } from "./widgets.js";
 
 /** For text that a keyboard must not correct, capitalise or curl the quotes of. */
@@ -11,42 +13,67 @@ export const VERBATIM = {
   spellcheck: "false",
 };
 
-/** Rises from the bottom of a phone, where the thumb is. */
+/**
+ * Rises from the bottom of a phone, where the thumb is, so its button waits a moment for a new tap.
+ * A tap outside closes it, unless something has been typed in it.
+ */
 export function sheet(title, content) {
+  const opener = document.activeElement;
+  const around = opener.closest(".card");
+  let isTypedIn = false;
   const close = () => dialog.close();
   const dialog = h(
     "dialog.sheet",
     {
       "aria-label": title,
-      onclose: () => dialog.remove(),
-      onpointerdown: (event) => event.target === dialog && close(),
+      onclose: () => {
+        dialog.remove();
+        if (!opener.isConnected) around?.focus({ preventScroll: true });
+      },
+      oninput: ({ target }) => {
+        isTypedIn ||= target.type !== "radio";
+      },
+      onpointerdown: (event) => event.target === dialog && !isTypedIn && close(),
     },
     h("div.sheet-body", h("header", h("h2", title), iconButton("close", "Close", close)), content),
   );
   document.body.append(dialog);
   dialog.showModal();
-  return dialog;
+  return guard(dialog);
 }
 
-/** `submit` gets the fields by name. If it throws, the form keeps what was typed and says why. */
-export function form(content, { label, look = "primary", submit }) {
+/** What the screen calls the control that has this name. */
+function labelIn(element, name) {
+  const control = element.querySelector(`[name="${CSS.escape(name)}"]`);
+  const label = control?.closest(".field")?.firstChild.textContent;
+  return (label ?? control?.closest("[role=radiogroup]")?.ariaLabel)?.replace(/, .*| \(.*/, "");
+}
+
+/**
+ * `submit` gets the fields by name. If it throws, the form keeps what was typed and says why.
+ * With a `draft` key, what was typed also outlasts the form.
+ */
+export function form(content, { label, look = "primary", submit, draft }) {
   const problem = h("p.problem", { role: "alert" });
   const go = h("button.button.wide", { class: look }, label);
+  const explain = (error) => {
+    fill(problem, error.about?.((name) => labelIn(element, name)) ?? error.message);
+    problem.scrollIntoView({ block: "nearest" });
+  };
   const onsubmit = (event) => {
     event.preventDefault();
     fill(problem);
-    const fields = Object.fromEntries(new FormData(element));
-    busy(
-      go,
-      () => submit(fields),
-      (error) => fill(problem, error.message),
-    );
+    const send = async () => {
+      await submit(Object.fromEntries(new FormData(element)));
+      dropDraft(draft);
+    };
+    busy(go, send, explain);
   };
   const onkeydown = (event) => {
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) element.requestSubmit();
   };
   const element = h("form.form", { onsubmit, onkeydown }, content, problem, go);
-  return element;
+  return draft ? keepDraft(draft, element) : element;
 }
 
 export function formSheet(title, content, options) {

@@ -29,12 +29,17 @@ function showShortcuts() {
   sheet("Keyboard", h("dl.shortcuts", SHORTCUTS.map(line)));
 }
 
+/** Goes on from wherever the keyboard is, which may be the place of a card that has left. */
 function move(step) {
-  const stops = [...document.querySelectorAll("main :is(.card, a.row)")];
-  const at = stops.findIndex((stop) => stop.contains(document.activeElement));
-  const next = stops[at < 0 ? 0 : at + step];
+  const stops = [...document.querySelectorAll("main :is(.card, a.row, button.row)")];
+  const here = document.activeElement;
+  const side = step > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
+  const ahead = stops.filter(
+    (stop) => !stop.contains(here) && here.compareDocumentPosition(stop) & side,
+  );
+  const next = ahead.at(step > 0 ? 0 : -1);
   next?.focus({ preventScroll: true });
-  next?.scrollIntoView({ block: "nearest" });
+  next?.scrollIntoView({ block: next.offsetHeight > window.innerHeight / 2 ? "start" : "nearest" });
 }
 
 function search() {
@@ -43,23 +48,28 @@ function search() {
   else location.hash = "#/history";
 }
 
-function actionFor({ key, repeat }) {
+function answerFor({ key, repeat }) {
+  const card = document.activeElement.closest(".card");
+  const control = card?.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
+  return control && !repeat ? () => control.click() : null;
+}
+
+function actionFor(event) {
+  const { key } = event;
+  if (document.querySelector("dialog[open]")) return answerFor(event);
   const tab = afterG && TABS.find((each) => each.key === key);
   afterG = key === "g";
   if (tab) return () => location.assign(`#/${tab.path}`);
   if (key === "j" || key === "k") return () => move(key === "j" ? 1 : -1);
   if (key === "/") return search;
-  if (key === "?") return showShortcuts;
-  const card = document.activeElement.closest(".card");
-  const control = card?.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
-  return control && !repeat ? () => control.click() : null;
+  return key === "?" ? showShortcuts : answerFor(event);
 }
 
 export function listenToKeys() {
   document.addEventListener("keydown", (event) => {
     const typing = event.target.closest("input, textarea, select");
     const modified = event.metaKey || event.ctrlKey || event.altKey;
-    if (typing || modified || document.querySelector("dialog[open]")) return;
+    if (typing || modified) return;
     const action = actionFor(event);
     if (action) event.preventDefault();
     action?.();

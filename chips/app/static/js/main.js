@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import * as asks from "./asks.js";
 import { loadDevice } from "./device.js";
 import { fill, h } from "./dom.js";
+import { dropAllDrafts } from "./drafts.js";
 import { drawFrame } from "./frame.js";
 import { listenToKeys } from "./keys.js";
 import { follow, on, session } from "./live.js";
@@ -55,6 +56,8 @@ async function run() {
       await startRouting(main);
       // Only now, so that keeping the other screens for later does not delay the first card.
       keepPushAlive();
+      // Without this, a browser that is short of space may evict the key.
+      navigator.storage?.persist?.();
     },
     starting.signal,
   );
@@ -75,6 +78,7 @@ async function start() {
   const running = run();
   if (paired && code) toast("This device is already paired");
   await running;
+  dropAllDrafts();
   await (await pairing()).pair({ revoked: true });
   location.reload();
 }

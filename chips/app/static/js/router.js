@@ -1,10 +1,10 @@
 // Maps the address's fragment to a screen. A screen's code is loaded when it is first opened.
 
 import { sleep } from "./api.js";
-import { isPressing } from "./card/steady.js";
 import { fill, h } from "./dom.js";
 import { on } from "./live.js";
 import inbox from "./screens/inbox.js";
+import { isPressing } from "./steady.js";
 import { button, empty, heading } from "./widgets.js";
 
 const REDRAW_GAP_MS = 300;

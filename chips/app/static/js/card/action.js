@@ -53,6 +53,11 @@ const code = (text) => h("div.code", passage(text));
 const prose = (text) => h("div.prose", passage(text));
 const PREVIEWS = { diff, json: code, table: code };
 
+async function formatted(text) {
+  const { markdown } = await import("./markdown.js");
+  return h("div.prose", await markdown(text, { withSource: true }));
+}
+
 function fieldList(fields) {
   const field = ([name, value]) => {
     const text = asText(value);
@@ -100,15 +105,27 @@ export function drawInput(kind, input, parts = []) {
   return [fieldList(fields), change && diff(compare(...change))];
 }
 
+const planIn = ({ kind, input }) =>
+  kind === "plan.approve" && input instanceof Map && input.get("plan");
+
+/** `drawInput`, but a plan is drawn as formatted text. */
+export async function drawAction(action, parts) {
+  const plan = planIn(action);
+  if (typeof plan !== "string") return drawInput(action.kind, action.input, parts);
+  const others = [...action.input].filter(([name]) => name !== "plan");
+  return [await formatted(plan), fieldList(new Map(others))];
+}
+
 /** The harness's own account of the action. It comes after the real input, and under its name. */
-export function drawPreview({ preview, action, harness_name }) {
-  if (!preview?.body) return null;
+export async function drawPreview({ preview, action, harness_name }) {
+  if (!preview?.body || preview.body === planIn(action)) return null;
   const { body } = preview;
+  const drawn = preview.format === "markdown" && (await formatted(body));
   const draw = () =>
     h(
       "div",
       preview.title && h("div.caption", passage(preview.title)),
-      (PREVIEWS[preview.format] ?? prose)(body),
+      drawn || (PREVIEWS[preview.format] ?? prose)(body),
     );
   const title = `Preview written by ${harness_name}`;
   const { input } = action;

@@ -6,7 +6,6 @@ import { choice, field, formSheet, sheet } from "../forms.js";
 import { session } from "../live.js";
 import { note } from "../widgets.js";
 import { drawRule } from "./rule.js";
-import { guardSheet } from "./steady.js";
 
 const STANDING = {
   run: { scope: "session" },
@@ -26,6 +25,7 @@ export function deny(ask, decide) {
   formSheet("Deny", [subject(ask), reason], {
     label: "Deny",
     look: "danger",
+    draft: `deny ${ask.approval_id}`,
     submit: (fields) => decide({ decision: "denied", reason: fields.reason.trim() || undefined }),
   });
 }
@@ -47,11 +47,10 @@ export function remember(ask, decide) {
       { value: "always", title: "Always", detail: "Until you stop it in the harness's profile" },
     ]),
   ];
-  const dialog = formSheet("Approve and remember", content, {
+  formSheet("Approve and remember", content, {
     label: "Approve and remember",
     submit: ({ span }) => decide({ decision: "approved", ...STANDING[span] }),
   });
-  guardSheet(dialog);
 }
 
 export async function handOn(ask) {
@@ -72,6 +71,7 @@ export async function handOn(ask) {
   const content = [subject(ask), choice("To whom", "to", options), field("Add a note", "reason")];
   formSheet("Hand on", content, {
     label: "Hand on",
+    draft: `hand on ${ask.approval_id}`,
     submit: ({ to, reason }) =>
       emit("approval.routed", { approval_id: ask.approval_id, to, reason: reason || undefined }),
   });

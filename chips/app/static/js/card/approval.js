@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { isAdmin, session } from "../live.js";
 import { button } from "../widgets.js";
-import { describeKind, drawInput, drawPreview, drawRisks, isShell, listsParts } from "./action.js";
+import { describeKind, drawAction, drawPreview, drawRisks, isShell, listsParts } from "./action.js";
 import { passage } from "./passage.js";
 
 function said(ask) {
@@ -20,15 +20,19 @@ function said(ask) {
   );
 }
 
-export function approvalBody(ask) {
-  const { kind, input } = ask.action;
+export async function approvalBody(ask) {
+  const { kind } = ask.action;
+  const [action, preview] = await Promise.all([
+    drawAction(ask.action, ask.parts),
+    drawPreview(ask),
+  ]);
   const [title, glyph] = describeKind(kind);
   return [
     h("h2.card-title", icon(glyph), passage(title)),
     said(ask),
-    drawInput(kind, input, ask.parts),
+    h("div.action", action),
     ask.cwd && isShell(kind) && h("div.why", icon("folder"), h("div.mono", passage(ask.cwd))),
-    drawPreview(ask),
+    preview,
     drawRisks(ask),
   ];
 }

@@ -1,55 +1,58 @@
-// One ask as a card. Its body is drawn once, from the whole record. An answer changes only
-// its footer, which keeps its height.
+// One ask as a card. Its body is drawn once, from the whole record. What happens to the ask later
+// changes only the card's foot, which keeps its height, and a card that has closed stays closed.
 
-import { now, post } from "../api.js";
-import { idOf, isMine, isQuestion, openAsks, pathOf, readAsk } from "../asks.js";
+import { post } from "../api.js";
+import { idOf, isQuestion, pathOf, readAsk } from "../asks.js";
 import { fill, h } from "../dom.js";
 import { stringify } from "../exact.js";
-import { ago, countdown } from "../format.js";
 import { icon } from "../icons.js";
-import { on } from "../live.js";
+import { guard, steadily } from "../steady.js";
 import { avatar } from "../widgets.js";
 import { approvalAnswers, approvalBody, approvalGrounds } from "./approval.js";
-import { answerText, questionParts } from "./question.js";
-import { guard, steadily } from "./steady.js";
+import { answerText, questionAnswers, questionBody } from "./question.js";
+import { requireSight } from "./sight.js";
+import { timer } from "./timer.js";
 import { verdictOf } from "./verdict.js";
+import { Watch } from "./watch.js";
 
-const URGENT_MS = 60_000;
+// Far less than a card's height, so that no card can push another into a third one's place.
+const MOST_GROWTH_PX = 64;
+const GONE = { text: "No longer shared with you", tone: "plain", glyph: "lock" };
+const SUPERSEDED = { text: "This has changed, and is shown anew", tone: "plain", glyph: "edit" };
 
 export class Card {
+  isOpen = true;
   #footer = h("footer");
-  #timer = h("span.timer", { role: "timer" });
   #grounds = h("div.grounds");
-  #answers;
   #shown;
 
-  constructor(ask, signal) {
-    if (ask.truncated) throw new TypeError("A card needs the whole ask.");
-    this.ask = ask;
-    const send = (route, answer) => this.#send(route, answer);
-    const { body, answers } = isQuestion(ask)
-      ? questionParts(ask, send)
-      : { body: approvalBody(ask), answers: () => approvalAnswers(this.ask, send) };
-    this.#answers = answers;
+  /** Reads all that the card shows, so that nothing comes late and moves it. Null if it is gone. */
+  static async read(listed, signal) {
+    const ask = listed.truncated ? await readAsk(idOf(listed)) : listed;
+    return ask && new Card(ask, await (isQuestion(ask) ? questionBody : approvalBody)(ask), signal);
+  }
+
+  constructor(ask, body, signal) {
+    this.watch = new Watch(ask, signal, () => this.#draw());
     const label = `${isQuestion(ask) ? "Question" : "Approval"} from ${ask.harness_name}`;
     this.element = h(
       "article.card",
       { tabindex: -1, "aria-label": label },
-      this.#header(),
+      this.#header(signal),
       h("div.card-body", body, this.#grounds),
       this.#footer,
     );
-    guard(this.element);
     this.#draw();
-    on("tick", () => this.#tick(), signal);
-    for (const topic of ["asks", "synced"]) on(topic, () => this.#follow(), signal);
+    guard(this.element);
+    requireSight(this.element, this.element.querySelector(".action"), signal);
+    this.watch.follow();
   }
 
-  get isOpen() {
-    return !this.gone && this.ask.state === "pending" && isMine(this.ask);
+  get ask() {
+    return this.watch.ask;
   }
 
-  #header() {
+  #header(signal) {
     const { harness_name, space_title, space_id, goal, run_id } = this.ask;
     const project = space_title && space_title !== harness_name && space_title;
     const place = [project && h("strong", project), project && goal && " · ", goal];
@@ -58,7 +61,7 @@ export class Card {
       "header",
       avatar(harness_name),
       h("strong.card-who", harness_name),
-      this.#timer,
+      timer(this.watch, signal),
       (project || goal) && h("a.card-place", { href }, place),
     );
   }
@@ -67,54 +70,43 @@ export class Card {
   async #send(route, answer) {
     try {
       await post(`${pathOf(idOf(this.ask))}/${route}`, answer);
-      this.answeredHere = true;
-      navigator.vibrate?.(10);
     } catch (error) {
-      this.#reread();
+      this.watch.reread();
       throw error;
     }
-    await this.#reread();
+    this.answeredHere = true;
+    navigator.vibrate?.(10);
+    await this.watch.reread();
+    this.onAnswer?.();
   }
 
-  #follow() {
-    if (this.ask.state !== "pending" || this.gone) return;
-    const listed = openAsks.get(idOf(this.ask));
-    if (!listed || listed.truncated) return this.#reread();
-    this.#update(listed);
-  }
-
-  async #reread() {
-    // Failing here means that the link is down, and the card follows again when it is back.
-    const ask = await readAsk(idOf(this.ask)).catch(() => this.ask);
-    this.gone = !ask;
-    this.#update(ask ?? this.ask);
-  }
-
-  #update(ask) {
-    // Reads can come back out of order, and no ask ever reopens.
-    if (this.ask.state === "pending") this.ask = ask;
-    this.#draw();
+  #answers() {
+    const send = (route, answer) => this.#send(route, answer);
+    return (isQuestion(this.ask) ? questionAnswers : approvalAnswers)(this.ask, send, this.element);
   }
 
   #draw() {
-    const verdict = this.gone
-      ? { text: "No longer shared with you", tone: "plain", glyph: "lock" }
-      : verdictOf(this.ask);
-    const shown = this.isOpen
-      ? stringify([this.ask.why, this.ask.rules, this.ask.fallback])
-      : verdict.text;
-    this.#tick();
+    const { gone, isAnswerable } = this.watch;
+    this.isOpen &&= isAnswerable;
+    const verdict = gone ? GONE : isAnswerable ? SUPERSEDED : verdictOf(this.ask);
+    const grounds = h("div", !isQuestion(this.ask) && approvalGrounds(this.ask));
+    const shown = stringify([grounds.textContent, this.isOpen ? this.ask.rules : verdict.text]);
     if (shown === this.#shown) return;
     this.#shown = shown;
     const hadFocus = this.#footer.contains(document.activeElement);
     const change = () => {
-      this.element.classList.toggle("closed", !this.isOpen);
+      this.element.classList.toggle("answerable", this.isOpen);
       for (const part of this.element.querySelectorAll("fieldset")) part.disabled = !this.isOpen;
-      if (!isQuestion(this.ask)) fill(this.#grounds, approvalGrounds(this.ask));
+      fill(this.#grounds, [...grounds.children]);
       fill(this.#footer, this.isOpen ? this.#answers() : this.#verdict(verdict));
     };
     if (!this.element.isConnected) return change();
-    this.#footer.style.minHeight = `${this.#footer.offsetHeight}px`;
+    const [footer, above] = [this.#footer, this.#grounds].map(
+      (part) => part.getBoundingClientRect().height,
+    );
+    this.#footer.style.height = `${footer}px`;
+    this.#grounds.style.minHeight = `${above}px`;
+    this.#grounds.style.maxHeight ||= `${above + MOST_GROWTH_PX}px`;
     steadily(change);
     if (hadFocus) this.element.focus({ preventScroll: true });
   }
@@ -128,14 +120,5 @@ export class Card {
       icon(glyph),
       h("div", h("strong", text), detail && h("p", detail)),
     );
-  }
-
-  #tick() {
-    const { state, expires_at, resolved_at } = this.ask;
-    const left = Date.parse(expires_at) - now();
-    const text = state === "pending" ? countdown(left) : ago(resolved_at ?? expires_at);
-    this.#timer.classList.toggle("urgent", state === "pending" && left < URGENT_MS);
-    if (this.#timer.textContent !== text)
-      fill(this.#timer, state === "pending" && icon("clock"), text);
   }
 }

@@ -1,83 +1,153 @@
-// A column of cards, oldest first. New cards join at the end, and an answered one stays in its
-// place, saying who answered, until it has been seen and no finger is on the screen.
+// The asks that wait for this person, as cards or as rows. One in view never moves by itself: new
+// ones join below it, and a closed one leaves only when nothing in view below it may be aimed at.
 
-import { idOf, myAsks, readAsk } from "../asks.js";
+import { idOf, myAsks } from "../asks.js";
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
 import { on } from "../live.js";
+import { isInView, isPressing, isScrolling, steadily } from "../steady.js";
 import { button } from "../widgets.js";
 import { Card } from "./card.js";
-import { isPressing, steadily } from "./steady.js";
 
-const AT_A_TIME = 20;
-const SECONDS_SHOWN = { answeredHere: 2, answeredElsewhere: 12 };
+const SECONDS_SHOWN = { answeredHere: 3, answeredElsewhere: 12 };
+
+/** A layout. `read` gives an item, `{element, watch, isOpen, answeredHere}`, or null. */
+export const CARDS = {
+  atATime: 20,
+  order: (asks) => asks,
+  read: Card.read,
+  place: (column, card) => column.append(card.element),
+};
+
+const edges = ({ item }) => item.element.getBoundingClientRect();
+const isStale = ({ item, secondsClosed }) =>
+  secondsClosed >= SECONDS_SHOWN[item.answeredHere ? "answeredHere" : "answeredElsewhere"];
+
+/** Leaves the keyboard where the element was, but on nothing that a key could answer. */
+function keepKeyboardPlace(element) {
+  if (!element.contains(document.activeElement)) return;
+  const bookmark = h("span.bookmark", { tabindex: -1 });
+  element.after(bookmark);
+  bookmark.focus({ preventScroll: true });
+}
 
 export class Deck {
   #column = h("div.cards");
-  #more = h("div.more");
-  /** By the ask's id: `{card, leaving, secondsShown}`. `card` is absent while its ask is read. */
-  #places = new Map();
-  #room = AT_A_TIME;
+  #more = h("div.more.form");
+  /** Each is `{id, leaving, item, secondsClosed}`. `item` is absent while its ask is read. */
+  #places = new Set();
+  #unread = new Set();
+  #batches = 1;
 
-  /** `onChange` is called when a card comes or goes. */
-  constructor(signal, onChange) {
-    Object.assign(this, { signal, onChange });
+  /** `chooseLayout` is asked whenever the deck is empty. `onChange` follows each coming or going. */
+  constructor(signal, chooseLayout, onChange) {
+    Object.assign(this, { signal, chooseLayout, onChange });
     this.element = h("div.deck", this.#column, this.#more);
     on("asks", () => this.deal(), signal);
     on("tick", () => this.#sweep(), signal);
-    signal.addEventListener("abort", () => {
-      for (const { leaving } of this.#places.values()) leaving.abort();
-    });
+    signal.addEventListener("abort", () => this.#drop(this.#places));
   }
 
   get isEmpty() {
-    return this.#places.size === 0;
+    return this.#places.size === 0 && myAsks().length === 0;
+  }
+
+  get #drawn() {
+    return [...this.#places].filter((place) => place.item);
+  }
+
+  isInView(ask) {
+    return this.#drawn.some(({ id, item }) => id === idOf(ask) && isInView(item.element));
+  }
+
+  dealAfresh() {
+    this.#drop(this.#places);
+    return this.deal();
   }
 
   async deal() {
-    const waiting = myAsks().filter((ask) => !this.#places.has(idOf(ask)));
-    const dealt = waiting.splice(0, Math.max(0, this.#room - this.#places.size));
-    for (const ask of dealt) this.#places.set(idOf(ask), { leaving: new AbortController() });
-    const showMore = () => {
-      this.#room += AT_A_TIME;
-      return this.deal();
-    };
-    const label = `${count(waiting.length, "more ask")} waiting`;
-
-    const read = (ask) => (ask.truncated ? readAsk(idOf(ask)).catch(() => null) : ask);
-    const whole = await Promise.all(dealt.map(read));
+    if (this.signal.aborted) return;
+    if (!this.#places.size) {
+      this.layout = this.chooseLayout();
+      fill(this.#column);
+    }
+    const { order, read, place: put } = this.layout;
+    const asks = order(this.#undealt()).slice(0, this.#room());
+    const dealt = asks.map((ask) => ({ id: idOf(ask), leaving: new AbortController() }));
+    for (const place of dealt) this.#places.add(place);
+    const reads = await Promise.allSettled(
+      asks.map((ask, at) => read(ask, dealt[at].leaving.signal)),
+    );
     if (this.signal.aborted) return;
     steadily(() => {
-      for (const [index, ask] of dealt.entries()) this.#add(idOf(ask), whole[index]);
-      fill(this.#more, waiting.length > 0 && button(label, showMore, { look: "wide" }));
+      for (const [at, place] of dealt.entries()) {
+        const { value: item, reason: failure } = reads[at];
+        if (failure && failure.status === undefined) reportError(failure);
+        this.#unread[failure ? "add" : "delete"](place.id);
+        if (item?.isOpen && this.#places.has(place)) {
+          put(this.#column, Object.assign(place, { item, secondsClosed: 0 }).item);
+        } else this.#drop([place]);
+      }
+      this.#drawMore();
       this.onChange();
     });
   }
 
-  #add(id, ask) {
-    const place = this.#places.get(id);
-    if (ask?.state !== "pending") return this.#places.delete(id);
-    place.card = new Card(ask, place.leaving.signal);
-    place.secondsShown = 0;
-    this.#column.append(place.card.element);
+  #room() {
+    const taken = [...this.#places].filter(({ item }) => item?.isOpen ?? true).length;
+    return Math.max(0, this.#batches * this.layout.atATime - taken);
+  }
+
+  /** An ask that changes, or is handed back, gets a new place: its old one stays closed. */
+  #undealt() {
+    const isOutdated = ({ item }) => item && !item.isOpen && item.watch.isAnswerable;
+    const dealt = new Set(
+      [...this.#places].filter((each) => !isOutdated(each)).map(({ id }) => id),
+    );
+    return myAsks().filter((ask) => !dealt.has(idOf(ask)));
+  }
+
+  #drawMore() {
+    const undealt = this.#undealt();
+    const unread = undealt.filter((ask) => this.#unread.has(idOf(ask))).length;
+    const rest = undealt.length - unread;
+    const showMore = () => {
+      this.#batches++;
+      return this.deal();
+    };
+    const problem = `${count(unread, "waiting ask")} did not load. Trying again…`;
+    fill(
+      this.#more,
+      unread > 0 && h("p.problem", { role: "alert" }, problem),
+      rest > 0 && button(`${count(rest, "more ask")} waiting`, showMore, { look: "wide" }),
+    );
+  }
+
+  #drop(places) {
+    for (const place of [...places]) {
+      if (place.item) keepKeyboardPlace(place.item.element);
+      place.item?.element.remove();
+      place.leaving.abort();
+      this.#places.delete(place);
+    }
   }
 
   #sweep() {
     if (document.hidden || document.querySelector("dialog[open]")) return;
-    const seen = [...this.#places].filter(([, place]) => {
-      place.secondsShown = place.card && !place.card.isOpen ? place.secondsShown + 1 : 0;
-      const needed = SECONDS_SHOWN[place.card?.answeredHere ? "answeredHere" : "answeredElsewhere"];
-      return place.secondsShown >= needed;
-    });
-    if (!seen.length || isPressing()) return;
+    if (this.#room() && this.#undealt().length) this.deal();
+    for (const place of this.#drawn) if (!place.item.isOpen) place.secondsClosed++;
+    const inView = this.#drawn.filter(({ item }) => isInView(item.element));
+    const aimable = inView.filter((place) => !isStale(place));
+    const floor = Math.max(...aimable.map((place) => edges(place).top));
+    const leaving = this.#drawn.filter((place) => isStale(place) && edges(place).top > floor);
+    if (!leaving.length || isPressing() || isScrolling()) return;
     steadily(() => {
-      for (const [id, { card, leaving }] of seen) {
-        card.element.remove();
-        leaving.abort();
-        this.#places.delete(id);
-      }
+      this.#drop(leaving);
       this.onChange();
+      // The next one comes into view from its top, never from its buttons.
+      const cut =
+        inView.length && !aimable.length && this.#drawn.find((each) => edges(each).top < 0);
+      if (cut) cut.item.element.scrollIntoView({ block: "start" });
     });
-    this.deal();
   }
 }

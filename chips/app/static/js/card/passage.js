@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
-import { steadily } from "./steady.js";
+import { steadily } from "../steady.js";
 
 const HEAD = { characters: 700, lines: 14 };
 const TAIL = { characters: 300, lines: 5 };

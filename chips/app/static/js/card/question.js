@@ -1,6 +1,7 @@
 // The body of a question's card.
 
 import { h } from "../dom.js";
+import { dropDraft, keepDraft } from "../drafts.js";
 import { button } from "../widgets.js";
 import { passage } from "./passage.js";
 
@@ -15,7 +16,7 @@ function drawQuestion(ask, question, index) {
   const option = ({ value, label, description }, place) => {
     const input = h("input", {
       type: question.multi_select ? "checkbox" : "radio",
-      name: `${ask.ask_id}-${index}`,
+      name: `choice-${index}`,
       value: place,
       checked: given?.values?.includes(value),
     });
@@ -28,12 +29,19 @@ function drawQuestion(ask, question, index) {
     const detail = details.filter(Boolean).map((each) => h("span.option-detail", each));
     return h("label.option", input, h("span.option-text", h("span", label || value), detail));
   };
+  // Where one option may be chosen, words are an option too: the later of the two counts.
+  const unchoose = () => {
+    for (const radio of element.querySelectorAll("[type=radio]")) radio.checked = false;
+  };
+  const beside = question.multi_select ? "Anything to add" : "Or in your own words";
   const freeText =
     (question.allow_free_text || !options.length) &&
     h("textarea", {
+      name: `words-${index}`,
       rows: options.length ? 1 : 3,
       "aria-label": "Your own answer",
-      placeholder: options.length ? "Or in your own words" : "Your answer",
+      placeholder: options.length ? beside : "Your answer",
+      oninput: ({ target }) => target.value.trim() && unchoose(),
     });
   const element = h(
     "fieldset.question",
@@ -41,33 +49,38 @@ function drawQuestion(ask, question, index) {
     options.length > 0 && h("div.options", options.map(option)),
     ask.state === "pending" && freeText,
   );
-  const read = () => ({
-    question_id: question.question_id,
-    values: [...element.querySelectorAll(":checked")].map((input) => options[input.value].value),
-    free_text: element.querySelector("textarea")?.value.trim() || undefined,
-  });
-  return { element, read };
+  return element;
 }
 
-export function questionParts(ask, send) {
+function readAnswer({ question_id, options, multi_select }, index, fields) {
+  const values = fields.getAll(`choice-${index}`).map((place) => options[place].value);
+  const words = (multi_select || !values.length) && fields.get(`words-${index}`)?.trim();
+  return { question_id, values, free_text: words || undefined };
+}
+
+export function questionBody(ask) {
   const questions = ask.questions.map((question, index) => drawQuestion(ask, question, index));
-  const submit = () => {
-    const answers = questions.map((question) => question.read());
+  const form = h("form.form.action", { onsubmit: (event) => event.preventDefault() }, questions);
+  const isPending = ask.state === "pending";
+  const hasDefault = ask.questions.some((each) => typeof each.default_value === "string");
+  const applies = isPending && (hasDefault || ask.on_no_answer !== "use_default");
+  const unanswered = applies && UNANSWERED[ask.on_no_answer];
+  return [isPending ? keepDraft(ask.ask_id, form) : form, unanswered && h("p.caption", unanswered)];
+}
+
+export function questionAnswers(ask, send, card) {
+  const submit = async () => {
+    const fields = new FormData(card.querySelector("form"));
+    const answers = ask.questions.map((question, index) => readAnswer(question, index, fields));
     if (answers.some((answer) => !answer.values.length && !answer.free_text)) {
       throw new Error(
         answers.length > 1 ? "Answer every question first." : "Give an answer first.",
       );
     }
-    return send("answer", { answers });
+    await send("answer", { answers });
+    dropDraft(ask.ask_id);
   };
-  const hasDefault = ask.questions.some((each) => typeof each.default_value === "string");
-  const applies = ask.state === "pending" && (hasDefault || ask.on_no_answer !== "use_default");
-  const unanswered = applies && UNANSWERED[ask.on_no_answer];
-  return {
-    body: [questions.map((each) => each.element), unanswered && h("p.caption", unanswered)],
-    answers: () =>
-      h("div.answers", button("Send answer", submit, { look: "primary", glyph: "send" })),
-  };
+  return h("div.answers", button("Send answer", submit, { look: "primary", glyph: "send" }));
 }
 
 /** What was chosen and written, for a question that has been answered. */

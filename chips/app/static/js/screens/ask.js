@@ -5,10 +5,11 @@ import { idOf, pathOf } from "../asks.js";
 import { drawInput } from "../card/action.js";
 import { Card } from "../card/card.js";
 import { fold, passage } from "../card/passage.js";
-import { steadily } from "../card/steady.js";
 import { fill, h } from "../dom.js";
 import { stringify } from "../exact.js";
 import { capital, dotted, moment } from "../format.js";
+import { on } from "../live.js";
+import { steadily } from "../steady.js";
 import { heading, list, row, section } from "../widgets.js";
 
 const SCOPES = { session: "For the rest of the run", always: "Always" };
@@ -31,13 +32,27 @@ function record(ask) {
 
 export default async function showAsk(view, id) {
   const ask = await get(pathOf(id));
-  const card = new Card(ask, view.signal);
+  const cards = h("div.cards");
+  let card;
   const facts = h("div", record(ask));
   const title = ask.approval_id ? "Approval" : "Question";
   const top = heading(title, {
     back: { href: view.cameFrom, title: view.cameFrom === "#/" ? "Inbox" : "Back" },
   });
-  steadily(() => view.show(top, card.element, facts));
+  // A card that has closed stays so. If its ask changes or is handed back, a new one follows it.
+  const deal = async (current) => {
+    card = null;
+    card = await Card.read(current, view.signal);
+    steadily(() => cards.append(card.element));
+  };
+  view.show(top, cards);
+  await deal(ask);
+  view.root.append(facts);
+  on(
+    "tick",
+    () => card?.isOpen === false && card.watch.isAnswerable && deal(card.ask),
+    view.signal,
+  );
   let fresh = ask;
   await view.keep(
     (event) => idOf(event) === idOf(ask),

@@ -1,31 +1,38 @@
-// The box in which a person writes to a run or a space.
+// The box in which a person writes to a run or a space. What is unsent stays in it.
 
 import { emit } from "../api.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
+import { dropDraft, keepDraft, saveDraft } from "../drafts.js";
 import { icon } from "../icons.js";
 import { busy } from "../widgets.js";
 import { showLatest } from "./timeline.js";
 
-/** `eventFor(text)` gives the type and fields to send. `above` goes over the text box. */
-export function composer({ placeholder, eventFor, sent, above }) {
-  const text = h("textarea", { rows: 1, placeholder, "aria-label": placeholder });
+/** `eventFor(fields)` gives the type and fields to send. `above` goes over the text box. */
+export function composer({ draft, placeholder, eventFor, sent, above }) {
+  const text = h("textarea", { name: "text", rows: 1, placeholder, "aria-label": placeholder });
   const send = h("button.button.round.primary", { "aria-label": "Send" }, icon("send"));
+  const problem = h("p.problem", { role: "alert" });
   const onsubmit = (event) => {
     event.preventDefault();
     const typed = text.value;
     if (!typed.trim()) return;
-    busy(send, async () => {
-      await emit(...eventFor(typed.trim()));
+    const deliver = async () => {
+      fill(problem);
+      await emit(...eventFor({ ...Object.fromEntries(new FormData(element)), text: typed.trim() }));
       if (text.value.startsWith(typed)) text.value = text.value.slice(typed.length);
+      if (text.value) saveDraft(draft, element);
+      else dropDraft(draft);
       await sent();
       showLatest();
-    });
+    };
+    busy(send, deliver, (error) => fill(problem, error.message));
   };
-  const element = h("form.composer", { onsubmit }, above, h("div.composer-line", text, send));
+  const line = h("div.composer-line", text, send);
+  const element = h("form.composer", { onsubmit }, problem, above, line);
   text.addEventListener("keydown", (event) => {
     const hasKeyboard = matchMedia("(pointer: fine)").matches;
     if (event.key === "Enter" && hasKeyboard && !event.shiftKey && !event.isComposing)
       onsubmit(event);
   });
-  return element;
+  return keepDraft(draft, element);
 }

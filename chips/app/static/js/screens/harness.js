@@ -18,7 +18,12 @@ function drawStanding({ harness_id, standing }, spaceTitle, mayChange) {
   const rows = standing.flatMap(({ id, rules, scope, space_id, until, by }) => {
     const lasts = { session: "For one run", always: "Always" }[scope] ?? `Until ${moment(until)}`;
     const detail = dotted(lasts, space_id && `in ${spaceTitle(space_id)}`, `by ${nameOf(by)}`);
-    const stop = () => emit("standing.stopped", { harness_id, standing_id: id });
+    const stop = () =>
+      formSheet("Stop this standing answer?", list(rules.map((rule) => drawRule(rule))), {
+        label: "Stop",
+        look: "danger",
+        submit: () => emit("standing.stopped", { harness_id, standing_id: id }),
+      });
     const trail = () => mayChange && button("Stop", stop, { look: "small" });
     return rules.map((rule) => drawRule(rule, { detail, trail: trail() }));
   });

@@ -2,26 +2,43 @@
 
 import { get } from "../api.js";
 import { isMine, myAsks, openAsks } from "../asks.js";
-import { Deck } from "../card/deck.js";
+import { CARDS, Deck } from "../card/deck.js";
+import { expiryNotice, ROWS } from "../card/overview.js";
 import { askRow } from "../card/row.js";
-import { steadily } from "../card/steady.js";
 import { fill, h } from "../dom.js";
 import { on } from "../live.js";
-import { heading, list, section } from "../widgets.js";
+import { steadily } from "../steady.js";
+import { button, heading, list, section } from "../widgets.js";
 
 const MOST_ROWS = 5;
+const MOST_CARDS_UNASKED = 8;
+
+/** The layout that the person switched to, which lasts until the inbox is clear. */
+let chosen;
+
+const chooseLayout = () => chosen ?? (myAsks().length > MOST_CARDS_UNASKED ? ROWS : CARDS);
 
 export default async function inbox(view) {
   const [status, nothing, others, recent] = [h("span"), h("div"), h("div"), h("div")];
+  const switchLayout = () => {
+    chosen = deck.layout === ROWS ? CARDS : ROWS;
+    return deck.dealAfresh();
+  };
+  const action = button(null, switchLayout, { look: "small", hidden: true });
 
   function drawSurroundings() {
     const waiting = myAsks().length;
     fill(status, waiting ? `${waiting} waiting for you` : "Nothing is waiting for you");
+    fill(action, deck.layout === ROWS ? "Show cards" : "Show as a list");
+    action.hidden = waiting < 2 && (deck.isEmpty || deck.layout === CARDS);
     const theirs = [...openAsks.values()].filter((ask) => !isMine(ask));
-    const rows = theirs.slice(0, MOST_ROWS).map(askRow);
-    fill(others, rows.length > 0 && section(`Waiting for others (${theirs.length})`, list(rows)));
+    const rows = theirs.map(askRow);
+    const title = `Waiting for others (${theirs.length})`;
+    fill(others, rows.length > 0 && section(title, list(rows)));
     nothing.hidden = !deck.isEmpty;
-    if (deck.isEmpty) import("./welcome.js").then(({ drawEmptyInbox }) => drawEmptyInbox(nothing));
+    if (!deck.isEmpty) return;
+    chosen = undefined;
+    import("./welcome.js").then(({ drawEmptyInbox }) => drawEmptyInbox(nothing));
   }
 
   async function drawRecent() {
@@ -32,11 +49,12 @@ export default async function inbox(view) {
     steadily(() => fill(recent, rows.length > 0 && section("Answered lately", list(rows), all)));
   }
 
-  const deck = new Deck(view.signal, drawSurroundings);
-  view.show(heading("Inbox", { detail: status }), deck.element, nothing, others, recent);
+  const deck = new Deck(view.signal, chooseLayout, drawSurroundings);
+  const top = heading("Inbox", { detail: status, action });
+  view.show(top, expiryNotice(deck, view.signal), deck.element, nothing, others, recent);
   await deck.deal();
   const harnessChanged = (events) => events.some(({ type }) => type.startsWith("harness."));
-  on("events", (events) => harnessChanged(events) && drawSurroundings(), view.signal);
+  on("events", (events) => harnessChanged(events) && steadily(drawSurroundings), view.signal);
   const mayHaveNeededPeople = ({ type, actor, decision }) =>
     type === "approval.resolved" && (actor.kind !== "system" || decision !== "approved");
   // The cards stand without this list, which is read again when the link is back.

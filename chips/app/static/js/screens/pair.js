@@ -1,7 +1,7 @@
 // Everything before the inbox: installing on an iPhone, pairing, and turning notifications on.
 
 import { post } from "../api.js";
-import { forgetDevice, newKey, saveDevice } from "../device.js";
+import { newKey, saveDevice } from "../device.js";
 import { fill, h } from "../dom.js";
 import { field, form, VERBATIM } from "../forms.js";
 import { icon, logo } from "../icons.js";
@@ -22,7 +22,8 @@ function deviceName() {
   return [!navigator.standalone && browser, platform()].filter(Boolean).join(" on ") || "Browser";
 }
 
-const mustInstall = () => ["iPhone", "iPad"].includes(platform()) && !navigator.standalone;
+const isInstalled = () => navigator.standalone || matchMedia("(display-mode: standalone)").matches;
+const mustInstall = () => ["iPhone", "iPad"].includes(platform()) && !isInstalled();
 
 function show(title, text, ...content) {
   const top = h("header", logo(), h("h1", title), h("p.soft", text));
@@ -85,6 +86,18 @@ function explainInstalling(code) {
   });
 }
 
+/** An installed app keeps its key apart from the browser's, in which links from elsewhere open. */
+function explainLink() {
+  return new Promise((resolve) => {
+    show(
+      "Open the Chips app",
+      "This link opened in a browser that is not paired. If Chips is on your Home Screen, open it from there: whatever waits for you is in its inbox.",
+      button("Pair this browser too", resolve, { look: "wide" }),
+    );
+  });
+}
+
+/** The key that this browser has is replaced only once the new one works. */
 async function spend(code, name) {
   const made = await newKey().catch(() => {
     throw new Error(
@@ -92,7 +105,6 @@ async function spend(code, name) {
     );
   });
   const fields = { code, name, public_key: made.publicKey };
-  await forgetDevice();
   const { device_id } = await post("/pair", fields, { retry: false });
   await saveDevice({ id: device_id, key: made.key });
 }
@@ -146,7 +158,9 @@ function offerNotifications() {
 
 /** Resolves once this browser is a paired device. */
 export async function pair({ code, revoked }) {
-  if (mustInstall() && !revoked) await explainInstalling(code);
+  const followedLink = !revoked && /^#\/\w+\/\w/.test(location.hash) && !isInstalled();
+  if (followedLink) await explainLink();
+  else if (mustInstall() && !revoked) await explainInstalling(code);
   if (code) await spend(code, deviceName()).catch((error) => askForCode(error.message));
   else await askForCode(revoked && "This device is no longer paired.");
   // Whoever just ran `chips up` goes straight to the inbox, which offers notifications later.

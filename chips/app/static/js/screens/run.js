@@ -7,6 +7,7 @@ import { fill, h } from "../dom.js";
 import { compact, span } from "../format.js";
 import { choice, confirmSheet } from "../forms.js";
 import { session } from "../live.js";
+import { guard } from "../steady.js";
 import { button, heading, list, section, stats, tag } from "../widgets.js";
 import { composer } from "./composer.js";
 import { costOf, STATES } from "./runs.js";
@@ -30,12 +31,13 @@ function controls({ run_id, state }, redraw) {
   };
   const warning = "The agent's turn ends, and whatever it is waiting for is denied.";
   const stop = () => confirmSheet("Stop this run?", warning, "Stop the run", send("run.cancel"));
-  return h(
-    "div.button-row",
+  const toggle =
     state === "paused"
       ? button("Resume", send("run.resume"), { look: "primary", glyph: "play" })
-      : button("Pause", send("run.pause"), { glyph: "pause" }),
-    button("Stop", stop, { look: "wary", glyph: "stop" }),
+      : button("Pause", send("run.pause"), { glyph: "pause" });
+  // Resume takes the place of Pause, where the second half of a double tap would land.
+  return guard(
+    h("div.button-row.guarded", toggle, button("Stop", stop, { look: "wary", glyph: "stop" })),
   );
 }
 
@@ -107,7 +109,7 @@ export default async function showRun(view, id) {
     },
   );
 
-  function eventFor(text) {
+  function eventFor({ text }) {
     // An ended run takes nothing more, so the message goes to its space.
     if (!isOpen(run)) return ["message.post", { space_id: run.space_id, text }];
     if (mode === "message" || modes.hidden) return ["message.post", { run_id: id, text }];
@@ -120,6 +122,6 @@ export default async function showRun(view, id) {
     buttons,
     ahead,
     section("Timeline", timeline.element, button("Latest", showLatest, { look: "quiet" })),
-    composer({ placeholder, eventFor, sent, above: modes }),
+    composer({ draft: id, placeholder, eventFor, sent, above: modes }),
   );
 }

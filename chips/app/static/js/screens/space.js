@@ -1,10 +1,11 @@
 // One space: its messages and runs, and who is in it.
 
-import { emit, get, Refusal } from "../api.js";
+import { emit, get } from "../api.js";
 import { fill, h } from "../dom.js";
 import { capital, count } from "../format.js";
-import { choice, form, sheet } from "../forms.js";
+import { choice, confirmSheet, form, sheet } from "../forms.js";
 import { nameOf, session } from "../live.js";
+import { Refusal } from "../refusal.js";
 import { avatar, button, empty, heading, iconButton, list, row } from "../widgets.js";
 import { composer } from "./composer.js";
 import { changesSpaces, othersIn, titleOf } from "./spaces.js";
@@ -21,7 +22,9 @@ function showMembers({ space_id, members }) {
   };
   const memberRow = ([participant_id, role]) => {
     const name = nameOf(participant_id);
-    const leave = () => change("membership.removed", { participant_id });
+    const warning = "They will no longer read this space, or answer its asks.";
+    const takeOut = () => change("membership.removed", { participant_id });
+    const leave = () => confirmSheet(`Remove ${name}?`, warning, "Remove", takeOut);
     const trail = owns && participant_id !== me && iconButton("close", `Remove ${name}`, leave);
     return row({ lead: avatar(name), title: name, detail: capital(role), trail });
   };
@@ -69,11 +72,11 @@ export default async function showSpace(view, space_id) {
         empty("message", "Nothing here yet", "Messages and runs will appear here."),
     );
   });
-  const eventFor = (text) => ["message.post", { space_id, text }];
+  const eventFor = ({ text }) => ["message.post", { space_id, text }];
   view.show(
     top,
     timeline.element,
-    composer({ placeholder: "Write a message", eventFor, sent: redraw }),
+    composer({ draft: space_id, placeholder: "Write a message", eventFor, sent: redraw }),
   );
   if (!view.signal.aborted) showLatest();
 }
