@@ -1,4 +1,4 @@
-"""Runs three nodes under load and faults, then checks the history. 200 faults take five minutes."""
+"""Runs three nodes under load and faults, then checks the history. It needs root."""
 
 import shutil
 import sys
@@ -24,7 +24,7 @@ def main(faults, seed):
     def announce(name):
         click.echo(f"{next(numbers)}/{faults} {name}", err=True)
 
-    with deployment(directory) as running:
+    with deployment(directory, replicated=True) as running:
         history = ordeal(running, seed, faults, announce=announce)
     for name, number in [*sorted(Counter(history.faults).items()), *tally(history).items()]:
         click.echo(f"{number:8,} {name.replace('_', ' ')}")

@@ -1,6 +1,7 @@
 """What must hold of any history. It uses none of Chips's code."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from datetime import datetime
 
@@ -83,11 +84,42 @@ def no_wait_missed_its_wake(history):
             yield f"a wait on {wait.approval_id} ran to its timeout"
 
 
+def met_a_clock_jump(history):
+    """The approvals that were open while a clock was wrong, or until every node knew it was not."""
+    opened = {w.fields["approval_id"]: w.first_sent for w in history.writes if "action" in w.fields}
+    closed = defaultdict(float)
+    for wait in history.waits:
+        closed[wait.approval_id] = max(closed[wait.approval_id], wait.answered)
+    setbacks = [event["seq"] for event in history.log if event["type"] == "clock.set_back"]
+    asks, answers = (_by_approval(history, f"approval.{end}") for end in ("request", "resolved"))
+    return {
+        approval_id
+        for approval_id, sent in opened.items()
+        if any(sent <= end and start <= closed[approval_id] for start, end in history.clock_jumps)
+        or any(
+            bisect(setbacks, ask["seq"]) != bisect(setbacks, answer["seq"])
+            for ask in asks[approval_id]
+            for answer in answers[approval_id]
+        )
+    }
+
+
+def no_clock_jump_lengthens_an_ask(history):
+    """By the clients' clock alone. Chips does not count a setback of under a second."""
+    asks = {w.fields["approval_id"]: w for w in history.writes if "action" in w.fields}
+    for write in history.writes:
+        if "decision" in write.fields and write.status < 400:
+            ask = asks[write.fields["approval_id"]]
+            if (late_by := write.first_sent - ask.answered - ask.fields["expires_in"]) >= 1:
+                yield f"{write.key} was taken {late_by:.3f} s late"
+
+
 def answers_come_before_the_expiry_and_expiry_never_does(history):
     asks = _by_approval(history, "approval.request")
+    jumped = met_a_clock_jump(history)
     first_sent = {write.key: write.first_sent for write in history.writes}
     for approval_id, answers in _by_approval(history, "approval.resolved").items():
-        for ask in asks[approval_id]:
+        for ask in () if approval_id in jumped else asks[approval_id]:
             for answer in answers:
                 # The clients' clock counts too, in case the log's time is what is wrong.
                 moment = max(
@@ -125,6 +157,7 @@ CHECKS = (
     everyone_saw_that_resolution,
     no_wait_missed_its_wake,
     answers_come_before_the_expiry_and_expiry_never_does,
+    no_clock_jump_lengthens_an_ask,
     every_reader_saw_the_whole_log,
     the_audit_verifies,
     no_node_printed_a_traceback,

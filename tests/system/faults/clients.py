@@ -56,7 +56,10 @@ class Clients:
             node = self._nodes[(first + attempts) % len(self._nodes)]
             attempts += 1
             with suppress(OSError, HTTPException):
-                if (answer := call(caller.on(node))).status != 503:
+                answer = call(caller.on(node))
+                # The node's clock may have jumped since the request was signed.
+                is_out_of_step = answer.status == 401 and "clock" in answer.message
+                if answer.status != 503 and not is_out_of_step:
                     return answer, attempts
             time.sleep(0.05)
         raise TimeoutError("No node would answer.")
@@ -68,7 +71,9 @@ class Clients:
 
         key, sent, tries = key or new_id("key"), time.time(), count(1)
         answer, attempts = self._read_patiently(caller, node, post)
-        write = Write(caller.id, key, fields, sent, attempts, answer.status, answer.json)
+        write = Write(
+            caller.id, key, fields, sent, time.time(), attempts, answer.status, answer.json
+        )
         self._history.writes.append(write)
         return write
 
@@ -117,6 +122,7 @@ class Clients:
 
         # Where the expiry is short, decisions fall on both sides of it.
         delay = expires_in + chance.uniform(-0.05, 0.05) if is_short else chance.uniform(0, 0.3)
+        delay += 1.5 * (is_short and chance.random() < 0.1)  # Too late by any clock.
         racers = list(zip(chance.sample(self._people, 2), (third, first), strict=True))
         decisions = chance.sample(["approved", "approved", "denied"], 2)
         for party in [
@@ -142,7 +148,9 @@ class Clients:
             answer, _ = self._read_patiently(harness, node, timed)
             ran_out = time.monotonic() - began >= WAIT_SECONDS
             if answer.status >= 400 or answer["resolution"] or ran_out:
-                self._history.waits.append(Waited(approval_id, answer.status, answer.json, ran_out))
+                self._history.waits.append(
+                    Waited(approval_id, answer.status, answer.json, time.time(), ran_out)
+                )
                 return
 
     def _read(self, events, chance):

@@ -1,5 +1,6 @@
 """The faults. Each lasts a moment, and mends what it broke."""
 
+import random
 import signal
 import time
 from collections import defaultdict
@@ -10,7 +11,7 @@ from threading import Lock
 from chips.store.bridge import PATIENCE
 from tests.support.postgres import sql
 from tests.support.servers import until
-from tests.system.faults.deployment import signal_all
+from tests.system.faults.database import signal_all
 
 AT_ONCE = 2
 
@@ -70,6 +71,32 @@ def kill_postgres(database, seconds):
     database.start()
 
 
+def fill_the_disk(database, seconds):
+    with database.disk.full():
+        time.sleep(seconds)
+    database.start()
+
+
+def fail_over(database, seconds):
+    database.fail_over()
+
+
+def jump_every_clock(deployment, seconds, nodes=None):
+    """Forwards or backwards, by minutes or by a day, and then back."""
+    ahead = random.Random(seconds).choice((-86_400, -150, 150, 86_400))
+    deployment.clock_jumps.append(span := [time.time(), None])
+    for node in nodes or deployment.nodes:
+        node.set_clock(ahead)
+    time.sleep(seconds)
+    for node in deployment.nodes:
+        node.set_clock(0)
+    span[1] = time.time()
+
+
+def jump_one_clock(deployment, seconds):
+    jump_every_clock(deployment, seconds, [random.Random(seconds).choice(deployment.nodes)])
+
+
 def cut_listen(database, seconds):
     cut = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1"
     until(lambda: sql(database.url, cut, "chips tail"))
@@ -116,6 +143,10 @@ FAULTS = {
     freeze_a_node: _nodes,
     restart_postgres: _database,
     kill_postgres: _database,
+    fill_the_disk: _database,
+    fail_over: _database,
+    jump_every_clock: lambda deployment: [deployment],
+    jump_one_clock: lambda deployment: [deployment],
     cut_listen: _database,
     stall_a_link: _links,
     stall_a_link_until_chips_gives_up: _links,

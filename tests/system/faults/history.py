@@ -11,6 +11,7 @@ class Write:
     key: str
     fields: dict
     first_sent: float  # By the clients' own clock.
+    answered: float
     attempts: int
     status: int
     answer: dict
@@ -21,6 +22,7 @@ class Waited:
     approval_id: str
     status: int
     answer: dict
+    answered: float
     ran_to_its_timeout: bool = False
 
 
@@ -30,6 +32,7 @@ class History:
     waits: list[Waited] = Factory(list)
     readers: list[list[dict]] = Factory(list)
     faults: list[str] = Factory(list)
+    clock_jumps: list[list[float]] = Factory(list)
     # Read once the faults are over.
     log: list[dict] = Factory(list)
     audit: dict = Factory(dict)

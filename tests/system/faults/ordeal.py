@@ -24,6 +24,7 @@ def ordeal(deployment, seed, count, kinds=tuple(FAULTS), announce=lambda name: N
     rows = sql(deployment.database.url, "SELECT body FROM events ORDER BY seq")
     history.log = [loads(row["body"]) for row in rows]
     clients.finish_reading(history.log[-1]["seq"])
+    history.clock_jumps = deployment.clock_jumps
     history.audit = deployment.owner.verify()
     history.node_logs = [node.server.log.read_text() for node in deployment.nodes]
     return history

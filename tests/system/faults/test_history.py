@@ -12,7 +12,7 @@ from tests.system.faults.ordeal import ordeal, tally
 
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
-    with deployment(tmp_path_factory.mktemp("nodes")) as running:
+    with deployment(tmp_path_factory.mktemp("nodes"), replicated=True) as running:
         return ordeal(running, seed=1, count=len(faults.FAULTS))
 
 
@@ -62,6 +62,12 @@ def first(history, type, **fields):
     return next(event for event in history.log if wanted <= event.items())
 
 
+def first_approval_on_a_true_clock(history):
+    jumped = checker.met_a_clock_jump(history)
+    approvals = (event for event in history.log if event.get("decision") == "approved")
+    return next(event for event in approvals if event["approval_id"] not in jumped)
+
+
 def lose_a_write(history):
     history.log.remove(first(history, "step.log"))
 
@@ -106,15 +112,19 @@ def miss_a_wake(history):
 
 
 def approve_at_the_very_expiry(history):
-    answer = first(history, "approval.resolved", decision="approved")
+    answer = first_approval_on_a_true_clock(history)
     answer["ts"] = first(history, "approval.request", approval_id=answer["approval_id"])[
         "expires_at"
     ]
 
 
 def backdate_a_late_approval(history):
-    key = first(history, "approval.resolved", decision="approved")["idempotency_key"]
+    key = first_approval_on_a_true_clock(history)["idempotency_key"]
     next(write for write in history.writes if write.key == key).first_sent += 3600
+
+
+def approve_an_hour_late(history):
+    next(w for w in history.writes if "decision" in w.fields and w.status < 400).first_sent += 3600
 
 
 def skip_an_event_in_a_reader(history):
@@ -146,6 +156,7 @@ SPOILED = {
     miss_a_wake: checker.no_wait_missed_its_wake,
     approve_at_the_very_expiry: checker.answers_come_before_the_expiry_and_expiry_never_does,
     backdate_a_late_approval: checker.answers_come_before_the_expiry_and_expiry_never_does,
+    approve_an_hour_late: checker.no_clock_jump_lengthens_an_ask,
     skip_an_event_in_a_reader: checker.every_reader_saw_the_whole_log,
     stop_a_reader_short: checker.every_reader_saw_the_whole_log,
     break_the_audit: checker.the_audit_verifies,

@@ -1,5 +1,6 @@
 """Nodes starting and stopping, and losing their database. `pytest -s` shows the times."""
 
+import random
 from contextlib import ExitStack, contextmanager
 from time import perf_counter
 
@@ -110,3 +111,18 @@ def test_sigterm_answers_open_waits_and_exits_though_the_database_has_stalled(tm
         with stalled(running), timed("SIGTERM to exit, with the database stalled"):
             assert running.nodes[0].server.stop() == 0
         assert waiting.result()["state"] == "pending"
+
+
+def test_a_full_disk_is_named_by_health_and_by_a_write_and_loses_nothing(tmp_path):
+    with deployment(tmp_path, workers=[1]) as running:
+        harness, nobody = running.owner.register(), running.nodes[0].server.nobody
+        action = {"kind": "save", "input": random.Random(1).randbytes(100_000).hex()}
+        with running.database.disk.full():
+            until(lambda: nobody.get("/health").status == 503)
+            for refused in (nobody.get("/health"), harness.ask(action=action)):
+                assert refused.refusal == (503, "unavailable")
+                assert "disk is full" in refused.message
+        running.database.start()
+        until(lambda: nobody.get("/health").status == 200)
+        assert harness.ask(action=action).status == 201
+        assert running.owner.verify()["ok"]

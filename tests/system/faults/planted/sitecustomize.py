@@ -1,9 +1,13 @@
-"""Plants a bug in a server, from outside it. Python runs this when its folder is on PYTHONPATH."""
+"""Gives a server a clock that can jump, and perhaps a bug. Python runs this from PYTHONPATH."""
 
+import mmap
 import os
+import struct
+from datetime import datetime, timedelta
 
 import trio
 
+from chips.api import node as node_module
 from chips.api.node import Node
 from chips.core.admission import asking
 from chips.core.log import Entry
@@ -29,4 +33,14 @@ def leaves_expiry_to_a_slow_timer():
     asking.is_open = lambda draft, ask: ask.state == "pending"
 
 
-globals()[os.environ["PLANTED_BUG"]]()
+class JumpingClock:
+    offset = mmap.mmap(os.open(os.environ["CLOCK_FILE"], os.O_RDWR), 8)
+
+    @classmethod
+    def now(cls, zone):
+        return datetime.now(zone) + timedelta(seconds=struct.unpack("d", cls.offset)[0])
+
+
+node_module.datetime = JumpingClock
+if bug := os.environ["PLANTED_BUG"]:
+    globals()[bug]()
