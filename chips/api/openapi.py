@@ -33,7 +33,11 @@ _SIGNATURE = (
     " timestamp, the Idempotency-Key header or nothing, and the hex SHA-256 of the body."
 )
 _SECURITY_SCHEMES = {
-    "token": {"type": "http", "scheme": "bearer", "description": "A harness's token."},
+    "token": {
+        "type": "http",
+        "scheme": "bearer",
+        "description": "A harness's or an auditor's token.",
+    },
     **{
         name.lower(): {
             "type": "apiKey",
@@ -50,6 +54,7 @@ _SECURITY_SCHEMES = {
 }
 _SECURITY: dict[str, dict[str, list[str]]] = {
     "harness": {"token": []},
+    "auditor": {"token": []},
     "person": {"device": [], "timestamp": [], "signature": []},
 }
 

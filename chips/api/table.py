@@ -14,9 +14,9 @@ from chips.core.wire import dumps
 ID_PREFIXES = {
     "approval_id": "apr",
     "ask_id": "qst",
+    "auditor_id": "aud",
     "device_id": "dev",
     "harness_id": "hrn",
-    "person_id": "usr",
     "run_id": "run",
     "token_id": "tok",
 }

@@ -9,6 +9,7 @@ from chips.api.node import Node, Settings
 from chips.core.exception_groups import lone_error
 from chips.live.leases import end_lapsed_runs
 from chips.store.bridge import open_database
+from chips.store.device_uses import keep_saving_uses
 from chips.store.migrations import migrate
 
 
@@ -24,5 +25,6 @@ async def open_node(settings: Settings) -> AsyncIterator[Node]:
                 nursery.start_soon(node.expiry.run)
                 nursery.start_soon(node.courier.run)
                 nursery.start_soon(end_lapsed_runs, node.lapsed_runs, node.give_up_on)
+                nursery.start_soon(keep_saving_uses, database, node.credentials.unsaved_uses)
                 yield node
                 nursery.cancel_scope.cancel()
