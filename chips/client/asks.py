@@ -5,6 +5,7 @@ import time
 from chips.client.endpoint import ROUND_SECONDS, retrying
 from chips.client.errors import Expired
 from chips.client.flows import Wait, block
+from chips.client.values import Record, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 
     from chips.client.connection import Connection
     from chips.client.flows import Flow
-    from chips.client.values import Record
 
 _GRACE_SECONDS = 5  # For Chips to say "expired" itself.
 _SHORTEST_ROUND_SECONDS = 0.2
@@ -26,14 +26,14 @@ def path_of(ask_id: str) -> str:
     return f"/{'questions' if _is_question(ask_id) else 'approvals'}/{ask_id}"
 
 
-def checked(chips: "Connection", ask_id: str, answer: "Record") -> "Record":
+def checked(chips: "Connection", ask_id: str, answer: Record) -> Record:
     """`answer`, if it is about this very ask."""
     if answer.get("ask_id" if _is_question(ask_id) else "approval_id") != ask_id:
         raise chips.unreachable("its answer is not about this ask")
     return answer
 
 
-def is_settled(ask: "Record") -> bool:
+def is_settled(ask: Record) -> bool:
     return bool(ask.get("resolution")) or ask.get("state") == "resolved"
 
 
@@ -43,7 +43,7 @@ def wait_for(
     expires_in: float,
     round_seconds: float = ROUND_SECONDS,
     moot: "Callable[[], bool]" = lambda: False,
-) -> "Record":
+) -> Record:
     return block(waiting_for(chips, ask_id, expires_in, round_seconds, moot))
 
 
@@ -70,7 +70,17 @@ def waiting_for(
     raise Expired("Nobody answered in Chips in time.")
 
 
-def withdrawal(ask_id: str, why: str) -> "Record":
+def withdrawal(ask_id: str, why: str) -> Record:
     if _is_question(ask_id):
         return {"type": "question.answered", "ask_id": ask_id, "answers": []}
     return {"type": "approval.resolved", "approval_id": ask_id, "decision": "denied", "reason": why}
+
+
+def holds_masks(edited: object, original: object) -> bool:
+    """Whether an edit has a mask in place of a secret, as it does once Chips has deleted those."""
+    import re
+
+    def masks(value: object) -> set[str]:
+        return set(re.findall("\u2039[a-z-]+(?::[a-z2-7]{16})?\u203a", encode(value).decode()))
+
+    return bool(masks(edited) - masks(original))

@@ -44,8 +44,10 @@ def _installed() -> Iterator[Path]:
 
 
 def _major_of(place: Path, user: int | None) -> int:
-    """0 if these programs are incomplete or do not run."""
+    """0 if these programs are incomplete, do not run, or are another user's to rewrite."""
     try:
+        if os.geteuid() and place.stat().st_uid not in (0, os.geteuid()):
+            return 0
         version = subprocess.check_output(
             [place / "postgres", "--version"], text=True, user=user, stderr=subprocess.DEVNULL
         )

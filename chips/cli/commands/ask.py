@@ -2,18 +2,17 @@
 
 import signal
 import sys
-from contextlib import suppress
 from typing import IO
 
 import click
 
 from chips.cli import connections
-from chips.cli.device import Client, Record
 from chips.cli.terminal.output import note, span
-from chips.client import asks
-from chips.client.connection import EIGHT_HOURS, Connection, Trouble, retry_until
-from chips.client.errors import Failure
-from chips.client.values import cut, new_id
+from chips.client import Connection, Denied, Expired, Failure, Run
+from chips.client.asker import Card
+from chips.client.connection import EIGHT_HOURS
+from chips.client.endpoint import retry_until
+from chips.client.values import cut
 from chips.hooks.conversation import space_for
 from chips.hooks.repository import Repository
 from chips.local.logins import saved_logins
@@ -36,8 +35,19 @@ _HARNESS = "scripts"
     default=EIGHT_HOURS,
     help="How long to wait. [default: 8h]",
 )
-@click.option("--approver", multiple=True, help="any, role:NAME or a person's id. [default: owner]")
-def ask(question: str, details: IO[str] | None, expires_in: int, approver: tuple[str, ...]) -> None:
+@click.option(
+    "--approver", multiple=True, help="any, role:NAME, group:NAME or a person. [default: owner]"
+)
+@click.option("--quorum", type=click.IntRange(1), help="How many people must say yes.")
+@click.option("--not-requester", is_flag=True, help="The harness's owner may not say yes.")
+def ask(
+    question: str,
+    details: IO[str] | None,
+    expires_in: int,
+    approver: tuple[str, ...],
+    quorum: int | None,
+    not_requester: bool,
+) -> None:
     """Let a script go on only if a person says yes.
 
     chips ask "Deploy to production?" && ./deploy
@@ -47,25 +57,33 @@ def ask(question: str, details: IO[str] | None, expires_in: int, approver: tuple
     """
     if not question.strip():
         raise click.UsageError("The question is empty.")
-    request = {
-        "type": "approval.request",
-        "approval_id": new_id("apr"),
-        "action": {"kind": "script.continue", "input": {"question": question}},
-        "question": question,
-        "preview": {"format": "plain", "body": details.read()} if details else None,
-        "expires_in": expires_in,
-        "approvers": approver or None,
-        "person_only": True,
-        "editable": False,
-    }
+    card = Card(
+        question=question,
+        details=details.read() if details else "",
+        expires_in=expires_in,
+        approvers=approver,
+        quorum=quorum,
+        not_requester=not_requester,
+        person_only=True,
+        on_wait=lambda ask_id: note(f"Waiting up to {span(expires_in)} for an answer to {ask_id}."),
+    )
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
-        status, outcome = _put(_connection(), request)
-    except (Trouble, Failure) as trouble:
-        status, outcome = NOT_ASKED, f"chips: {trouble}"
-    note(outcome, fg="red" if status else "green")
+        with _run_for(question) as run:
+            status, run.summary = _put(run, card)
+    except Failure as failure:
+        note(f"chips: {failure}", fg="red")
+        sys.exit(NOT_ASKED)
+    note(run.summary, fg="red" if status else "green")
     sys.exit(status)
+
+
+def _run_for(question: str) -> Run:
+    chips, repository = _connection(), Repository(".")
+    deadline = chips.deadline()
+    chips.space_id = retry_until(lambda: space_for(chips, repository, deadline), deadline)
+    return Run(cut(question, 200), branch=repository.branch, connection=chips)
 
 
 def _connection() -> Connection:
@@ -74,50 +92,19 @@ def _connection() -> Connection:
     chips, logins = connections.saved(_HARNESS), saved_logins()
     if chips and logins and chips.url == logins[0].url and connections.is_accepted(chips):
         return chips
+    from chips.cli.device import Client
+
     name = f"Scripts on {connections.machine()}"
     fields = connections.register(Client.load(), name, None, None)
     return connections.save(_HARNESS, fields | {"space_id": None})
 
 
-def _put(chips: Connection, request: Record) -> tuple[int, str]:
-    """Ask in a run of its own. Returns the exit status, and the outcome in words."""
-    run_id, approval_id, deadline = new_id("run"), request["approval_id"], chips.deadline()
-    repository = Repository(".")
-
-    def post(event: Record, until: float) -> Record:
-        keyed = event | {"run_id": run_id, "idempotency_key": f"{run_id}-{event['type']}"}
-        return chips.request("POST", "/events", keyed, until)
-
-    def open_ask() -> Record:
-        start = {"type": "run.started", "goal": cut(request["question"], 200)}
-        place = {"space_id": space_for(chips, repository, deadline), "branch": repository.branch}
-        post(start | place, deadline)
-        return asks.checked(chips, approval_id, post(request, deadline))
-
-    approval: Record = {}
-    status, outcome = NOT_ASKED, "The script stopped waiting."
+def _put(run: Run, card: Card) -> tuple[int, str]:
+    """The exit status, and the outcome in words."""
     try:
-        approval = retry_until(open_ask, deadline)
-        if not asks.is_settled(approval):
-            note(f"Waiting up to {span(request['expires_in'])} for an answer to {approval_id}.")
-            approval = asks.wait_for(chips, approval_id, request["expires_in"])
-        status, outcome = _outcome(approval)
-    finally:
-        if not asks.is_settled(approval):
-            with suppress(Trouble):
-                post(asks.withdrawal(approval_id, outcome), chips.report_deadline())
-        with suppress(Trouble):
-            post({"type": "run.completed", "summary": outcome}, chips.report_deadline())
-    return status, outcome
-
-
-def _outcome(approval: Record) -> tuple[int, str]:
-    decided_by, reason = approval.get("decided_by"), approval.get("reason")
-    because = f": {reason}" if reason else "."
-    if approval["resolution"] == "expired":
+        yes = run.ask("script.continue", {"question": card["question"]}, **card)
+    except Denied as denial:
+        return DENIED, denial.message
+    except Expired:
         return UNANSWERED, "Nobody answered in time."
-    if decided_by != "person":
-        return DENIED, f"Closed without a person's yes{because}"
-    if approval["resolution"] == "approved":
-        return 0, f"Approved by {approval['resolved_by_name']}{because}"
-    return DENIED, f"Denied by {approval['resolved_by_name']}{because}"
+    return 0, f"Approved by {yes.by}{f': {yes.reason}' if yes.reason else '.'}"
