@@ -1,4 +1,4 @@
--- Replaying the log, to check the records or to rebuild them. A name in braces is a list of columns.
+-- Replaying the log, to check the records or to rebuild them. replay.py fills in the braces.
 
 -- name: stored_events
 -- Whole rows, in a page of about 4 MB at most.
@@ -19,11 +19,13 @@ ON CONFLICT (id, kind) DO UPDATE SET ({record_columns}) = ROW(excluded.*);
 SELECT body FROM replayed WHERE kind = $1 AND id = $2;
 
 -- name: first_difference
-SELECT kind, id FROM (SELECT id, kind, ROW({compared_columns}) AS held FROM records) AS stored
+SELECT kind, id FROM (SELECT id, kind, ROW({compared_columns}) AS held FROM records
+                      WHERE kind NOT IN {unprojected}) AS stored
 FULL JOIN (SELECT id, kind, ROW({compared_columns}) AS held FROM replayed) AS given USING (id, kind)
 WHERE stored.held IS DISTINCT FROM given.held LIMIT 1;
 
 -- name: replace_records
+INSERT INTO replayed SELECT * FROM records WHERE kind IN {unprojected} AND space_id IS NULL;
 TRUNCATE records;
 INSERT INTO records TABLE replayed;
 DROP TABLE replayed;

@@ -15,7 +15,7 @@ GENESIS = "0" * 64
 
 @frozen
 class Actor:
-    kind: Literal["person", "harness", "system"]
+    kind: Literal["person", "harness", "auditor", "system"]
     id: str
     device_id: str | None = None
 

@@ -1,9 +1,7 @@
 """What every event goes through: is it a repeat, where does it land, and is it admitted."""
 
 from collections.abc import Callable
-from typing import Any
 
-import simplejson
 from attrs import evolve
 
 from chips.core.access import require_member
@@ -13,11 +11,13 @@ from chips.core.draft import Draft
 from chips.core.events import asks, runs, workspace
 from chips.core.events.base import Event
 from chips.core.log import Actor, Entry, receipt_for
+from chips.core.masking.masks import NO_SECRETS, Secrets
+from chips.core.masking.withheld import require_restorable, withhold
 from chips.core.records.asks import Ask, ask_class
 from chips.core.records.runs import ENDED, Run
 from chips.core.records.workspace import Harness
-from chips.core.refusals import Conflict, Forbidden, InvalidEvent, NotFound
-from chips.core.schema import to_json
+from chips.core.refusals import Forbidden, InvalidEvent, NotFound
+from chips.core.repeats import require_true_repeat
 
 # All that an ended run still takes: the answer to something that it asked, and what came of it.
 _AFTER_THE_END = (asks.ApprovalResolved, asks.ApprovalExecuted, asks.QuestionAnswered)
@@ -31,39 +31,22 @@ def once(draft: Draft, sender: Actor, key: str, write: Callable[[], Entry]) -> t
     return write(), False
 
 
-def submit(draft: Draft, sender: Actor, event: Event, prepared: Prepared) -> tuple[Entry, bool]:
+def submit(
+    draft: Draft, sender: Actor, event: Event, prepared: Prepared, secrets: Secrets = NO_SECRETS
+) -> tuple[Entry, bool]:
     def write() -> Entry:
         placed = _place(draft, sender, event)
-        return EVENT_TYPES[event.type].admit(draft, sender, placed, prepared)
+        require_restorable(draft, placed, secrets)
+        entry = EVENT_TYPES[event.type].admit(draft, sender, placed, prepared)
+        if secrets:
+            withhold(draft, entry, secrets)
+        return entry
 
     assert event.idempotency_key
     entry, is_repeat = once(draft, sender, event.idempotency_key, write)
     if is_repeat:
-        _require_true_repeat(event, entry.event)
+        require_true_repeat(event, entry.event)
     return entry, is_repeat
-
-
-def _require_true_repeat(event: Event, first: Event) -> None:
-    """Calling these duplicates would hand one action another's yes, or report a false denial."""
-    if isinstance(event, asks.ApprovalRequest) and not (
-        isinstance(first, asks.ApprovalRequest)
-        and first.run_id == event.run_id
-        and event.space_id in (None, first.space_id)
-        and first.cwd == event.cwd
-        and _same_json(to_json(first.action), to_json(event.action))
-    ):
-        raise Conflict("This idempotency key was used for another action or run. Use a new key.")
-    if isinstance(event, asks.ApprovalResolved) and not (
-        isinstance(first, asks.ApprovalResolved)
-        and (first.approval_id, first.decision) == (event.approval_id, event.decision)
-        and _same_json(first.updated_input, event.updated_input)
-    ):
-        raise Conflict("This idempotency key was used for another decision. Use a new key.")
-
-
-def _same_json(one: Any, other: Any) -> bool:
-    # As text, because in Python true equals 1.
-    return simplejson.dumps(one, sort_keys=True) == simplejson.dumps(other, sort_keys=True)
 
 
 def _place(draft: Draft, sender: Actor, event: Event) -> Event:

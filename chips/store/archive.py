@@ -15,6 +15,7 @@ from typing import IO, Self
 import asyncpg
 from attrs import asdict, frozen
 
+from chips.core.records.secrets import Withheld
 from chips.store.bridge import BadDatabase, Connection, Database, Raw
 from chips.store.migrations import MIGRATIONS, apply_migrations, upgrade
 
@@ -61,6 +62,11 @@ async def _own_tables(connection: Connection) -> list[str]:
     return [name for name in dict.fromkeys(made) if name in present]
 
 
+def _kept(table: str) -> str:
+    """The rows of a table that a backup takes."""
+    return f"{table} WHERE kind <> '{Withheld.stored_as}'" if table == "records" else table
+
+
 @contextmanager
 def _explained(verb: str) -> Iterator[None]:
     try:
@@ -93,7 +99,10 @@ async def back_up(database: Database, file: IO[bytes], report: Report) -> Conten
 
             async def put_tables(raw: Raw) -> None:
                 for table, columns in contents.columns.items():
-                    await raw.copy_from_table(table, columns=columns, output=put_rows)
+                    names = ", ".join(f'"{name}"' for name in columns)
+                    await raw.copy_from_query(
+                        f"SELECT {names} FROM {_kept(table)}", output=put_rows
+                    )
                     put(b"")
 
             stream.write(_SIGNATURE)
@@ -110,7 +119,7 @@ async def _survey(connection: Connection) -> Contents:
     if schema > max(MIGRATIONS):
         raise BadDatabase("This database is from a newer Chips. Back it up with that one.")
     [(head_seq, head_hash)] = await connection.fetch("SELECT seq, hash FROM head")
-    counts = [await connection.fetch(f"SELECT count(*) FROM {table}") for table in tables]
+    counts = [await connection.fetch(f"SELECT count(*) FROM {_kept(table)}") for table in tables]
     columns = {
         table: [row[0] for row in await connection.fetch(_COLUMNS, table)] for table in tables
     }

@@ -9,6 +9,7 @@ from chips.core.catalog import EVENT_TYPES, project, read_entry
 from chips.core.draft import Sealed, audience
 from chips.core.log import Entry, Link
 from chips.core.records.base import Record
+from chips.core.records.secrets import UNPROJECTED
 from chips.core.state import Key, State, Stored
 from chips.core.text import one_line
 from chips.core.wire import loads
@@ -23,6 +24,7 @@ MOST_BYTES = 16 * 1024 * 1024
 
 QUERIES = {
     name: text.format(
+        unprojected=UNPROJECTED,
         event_columns=", ".join(EventRow._fields),
         record_columns=", ".join(RecordRow._fields),
         compared_columns=", ".join(name for name in RecordRow._fields if name != "version"),

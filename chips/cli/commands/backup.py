@@ -9,12 +9,12 @@ import click
 from chips.cli.files import STDOUT, destination, force_option
 from chips.cli.local import (
     database_option,
-    run,
     served_database,
 )
 from chips.cli.terminal.output import counted, note
 from chips.cli.terminal.progress import progress
 from chips.client.errors import Failure
+from chips.server.failures import run
 
 
 @click.command()

@@ -8,11 +8,11 @@ from chips.cli.local import (
     cluster_directory,
     database_option,
     own_database,
-    run,
 )
 from chips.cli.terminal.output import counted, note
 from chips.cli.terminal.progress import progress
 from chips.client.errors import Failure
+from chips.server.failures import run
 
 
 @click.command()

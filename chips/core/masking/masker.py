@@ -1,0 +1,216 @@
+"""Puts masks in place of the secrets in an event, or in any other value."""
+
+import re
+from collections.abc import Callable, Collection
+from functools import cache
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+import attrs
+from attrs import define, field, frozen
+
+from chips.core.fields import Id, is_set_by_chips
+from chips.core.masking.finding import MOST_MASKS, find, may_hold_secret, too_many
+from chips.core.masking.masks import MASK, NO_SECRETS, OPENS, Secrets, Tagger
+from chips.core.masking.names import kind_named
+from chips.core.masking.spans import Span
+from chips.core.masking.texts import with_fields, with_texts
+from chips.core.policy.secrets import is_secret_file
+from chips.core.schema import bare
+
+T = TypeVar("T")
+
+_PATH_FIELDS = frozenset(("file_path", "filePath", "absolute_path", "path", "filename", "title"))
+_CONTENT_FIELDS = frozenset(
+    (
+        *("content", "contents", "text", "file_text", "body", "edits", "diff"),
+        *("old_string", "new_string", "oldString", "newString", "old_str", "new_str"),
+        *("oldText", "newText"),
+    )
+)
+_COMMAND_FIELDS = ("command", "cmd", "script", "starts_with", "args", "argv")
+# Never logged, and compared with a stored policy that may be older than masking.
+_LEFT_ALONE = "replaces"
+
+# A value is also masked where it is only repeated, if it could not be there by chance.
+_UNMISTAKABLE = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z]).{7,500}")
+_MOST_REPEATED = 64
+
+
+@frozen
+class Masker:
+    tagger: Tagger
+
+    def mask(
+        self, value: T, sender_id: str, *, trusted: bool, in_clear: Collection[str] = ()
+    ) -> tuple[T, Secrets]:
+        """The value with masks, and what they stand for. `in_clear` are known to be no secrets.
+
+        Only a `trusted` sender may pass masks on. From any other, what looks like one is masked.
+        """
+        texts: list[str] = []
+        _gather(value, texts)
+        joined = "\n".join(texts)
+        if not (OPENS in joined or may_hold_secret(joined)):
+            return value, NO_SECRETS
+        masking = _Masking(self.tagger, sender_id, trusted, in_clear)
+        masked = masking.walk(value)
+        if not masking.values:
+            return value, NO_SECRETS
+        return masking.with_repeats(masked), Secrets(masking.values, self.tagger)
+
+
+def _is_free(hint: Any) -> bool:
+    """Whether a field of this type could hold whatever its sender likes."""
+    if get_origin(hint) is Annotated and isinstance(get_args(hint)[1], Id):
+        return False
+    if get_origin(hint) is not Literal and (inner := get_args(hint)):
+        return any(map(_is_free, inner))
+    return hint is Any or hint is str or attrs.has(bare(hint))
+
+
+def _find_free_fields(cls: type) -> tuple[str, ...]:
+    fields = attrs.fields(cls) if attrs.has(cls) else ()
+    return tuple(each.name for each in fields if _is_free(each.type) and not is_set_by_chips(each))
+
+
+_free_fields: Callable[[type], tuple[str, ...]] = cache(_find_free_fields)
+
+
+def _gather(value: Any, texts: list[str]) -> None:
+    """Every free text and key, and a hint for each file of secrets. Nearly every ask ends here."""
+    kind = type(value)
+    if kind is dict:
+        for name, item in value.items():
+            if name not in _PATH_FIELDS:
+                texts.append(name)
+            elif _is_secret_file(value):
+                texts.append("secret")
+            if type(item) is str:
+                texts.append(item)
+            else:
+                _gather(item, texts)
+    elif kind is str:
+        texts.append(value)
+    elif kind is list or kind is tuple:
+        if value and type(value[0]) is str:
+            texts.append(" ".join(item for item in value if type(item) is str))
+        for item in value:
+            _gather(item, texts)
+    else:
+        for name in _free_fields(kind):
+            item = getattr(value, name)
+            if type(item) is str:
+                texts.append(item)
+                if name == "body" and _is_secret_file(_as_dict(value)):
+                    texts.append("secret")
+            elif item:
+                _gather(item, texts)
+
+
+def _as_dict(instance: Any) -> dict[str, Any]:
+    return {name: getattr(instance, name) for name in _free_fields(type(instance))}
+
+
+def _is_secret_file(fields: dict[str, Any]) -> bool:
+    """Whether these fields hold a file's name and its content. A title may go on in brackets."""
+    return not _CONTENT_FIELDS.isdisjoint(fields) and any(
+        type(path := fields.get(name)) is str and is_secret_file(path[-4096:].partition(" (")[0])
+        for name in _PATH_FIELDS
+    )
+
+
+@define
+class _Masking:
+    _tagger: Tagger
+    _sender_id: str
+    _trusted: bool
+    _in_clear: Collection[str]
+    values: dict[str, str] = field(factory=dict)
+    _salt: str = ""
+    _count: int = 0
+
+    def walk(self, value: Any, name: str = "", in_file: bool = False) -> Any:
+        if type(value) is str:
+            return self._put_masks(value, self._find(value, name, in_file))
+        if type(value) in (list, tuple):
+            if name in ("command", "args", "argv") and all(type(each) is str for each in value):
+                return type(value)(self._arguments(value))
+            return type(value)(self.walk(each, name, in_file) for each in value)
+        if type(value) is dict:
+            fields = value
+        elif not (fields := _as_dict(value)):
+            return value
+        is_file = in_file or _is_secret_file(fields)
+        label = fields.get("name") or fields.get("key")
+
+        def change(key: str, item: Any) -> Any:
+            known_as = label if key == "value" and type(label) is str else key
+            return self.walk(item, known_as, is_file and key in _CONTENT_FIELDS)
+
+        if type(value) is dict:
+            return {self.walk(key): change(key, item) for key, item in value.items()}
+        fields.pop(_LEFT_ALONE, None)
+        return with_fields(value, lambda key, item: change(key, item) if key in fields else item)
+
+    def _find(self, text: str, name: str, in_file: bool = False) -> list[Span]:
+        masks = [Span(*m.span(), "lookalike") for m in MASK.finditer(text)] if OPENS in text else []
+        # What is inside a mask must not be taken for a name and its value.
+        blanked = MASK.sub(lambda mask: OPENS * len(mask[0]), text) if masks else text
+        named = kind_named(name) if len(name) < 100 else None
+        spans = find(
+            blanked, is_command=name in _COMMAND_FIELDS, is_secret_file=in_file, named=named
+        )
+        spans = [span for span in spans if text[span.start : span.end] not in self._in_clear]
+        return spans if self._trusted else sorted(spans + masks)
+
+    def _arguments(self, words: list[str]) -> list[str]:
+        """No mask stands for a space, so each that is found in the whole lies within one word."""
+        spans = self._find(" ".join(words), "command")[::-1]
+        masked, start = [], 0
+        for word in words:
+            own = []
+            while spans and spans[-1].start < start + len(word):
+                span = spans.pop()
+                own.append(Span(span.start - start, span.end - start, span.kind))
+            masked.append(self._put_masks(word, own))
+            start += len(word) + 1
+        return masked
+
+    def _put_masks(self, text: str, spans: list[Span]) -> str:
+        if not spans:
+            return text
+        self._count += len(spans)
+        if self._count > MOST_MASKS:
+            raise too_many()
+        self._salt = self._salt or self._tagger.salt_of(self._sender_id)
+        pieces: list[str] = []
+        done = 0
+        for start, end, kind in spans:
+            mask = self._tagger.mask(kind, self._salt, text[start:end])
+            self.values[mask] = text[start:end]
+            pieces += text[done:start], mask
+            done = end
+        return "".join(pieces) + text[done:]
+
+    def with_repeats(self, masked: T) -> T:
+        """An action is spared: there, naming a word a secret once would hide it everywhere."""
+        masks = {
+            value: mask
+            for mask, value in self.values.items()
+            if _UNMISTAKABLE.fullmatch(value) and OPENS not in value
+        }
+        if not masks:
+            return masked
+        repeated = sorted(list(masks)[:_MOST_REPEATED], key=len, reverse=True)
+        either = re.compile("|".join([MASK.pattern, *map(re.escape, repeated)]))
+
+        def mask_repeats(text: str) -> str:
+            if not any(value in text for value in repeated):
+                return text
+            return either.sub(lambda found: masks.get(found[0], found[0]), text)
+
+        free = set(_as_dict(masked)) - {"action", "updated_input", "policy", _LEFT_ALONE}
+        free -= {"idempotency_key", "cwd", "project", "facts", "approvers"}
+        return with_fields(
+            masked, lambda name, item: with_texts(item, mask_repeats) if name in free else item
+        )
