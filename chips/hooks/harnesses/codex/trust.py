@@ -6,6 +6,7 @@ import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from subprocess import DEVNULL, PIPE
 
 from chips.client.values import Record
 
@@ -47,10 +48,10 @@ def _ask(method: str, params: Record) -> Record | None:
         {"method": "initialized"},
         {"id": 2, "method": method, "params": params},
     )
-    pipes: Record = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+
     with (
         suppress(OSError, ValueError, LookupError),
-        subprocess.Popen([program, "app-server"], stderr=subprocess.DEVNULL, **pipes) as codex,
+        subprocess.Popen([program, "app-server"], stdin=PIPE, stdout=PIPE, stderr=DEVNULL) as codex,
     ):
         assert codex.stdin and codex.stdout
         limit = threading.Timer(_SECONDS, codex.terminate)
