@@ -12,6 +12,7 @@ from attrs import field, frozen
 from chips.api.credentials import Credentials
 from chips.api.metrics import Metrics
 from chips.api.preparing import Preparer
+from chips.api.vault import Vault
 from chips.core.admission import people, runs
 from chips.core.admission.closing import expire
 from chips.core.draft import Draft
@@ -57,6 +58,7 @@ class Node:
         self.fanout = Fanout()
         self.tail = Tail(self.feed, self.fanout)
         self.appender = Appender(database, settings.clock, self.tail.hand_over, self.guarded_paths)
+        self.vault = Vault(database, self.appender, self.fanout, settings.clock)
         self.preparer = Preparer(self.appender, settings.clock, self.guarded_paths)
         self.expiry = Expiry(self.fanout, settings.clock, self.feed.deadlines, self._expire)
         self.courier = Courier(

@@ -22,6 +22,7 @@ async def open_node(settings: Settings) -> AsyncIterator[Node]:
             async with trio.open_nursery() as nursery:
                 await nursery.start(node.tail.run)
                 nursery.start_soon(node.appender.run)
+                await nursery.start(node.vault.run)
                 nursery.start_soon(node.expiry.run)
                 nursery.start_soon(node.courier.run)
                 nursery.start_soon(end_lapsed_runs, node.lapsed_runs, node.give_up_on)

@@ -6,6 +6,7 @@ from attrs import frozen
 
 from chips.api.request import Request
 from chips.api.routes.spaces import scope_of
+from chips.api.secrets import read_back
 from chips.api.shapes import MAX_PAGE, Listing, WorkQuery, listing
 from chips.api.table import Reply, reply, route
 from chips.core.access import readable
@@ -31,9 +32,8 @@ class Runs(Listing):
 @route("GET", "/v1/runs/<run_id>", EITHER, Run)
 async def get_run(request: Request, run_id: str) -> Reply:
     """A run, whole."""
-    return reply(
-        to_json(await request.do(lambda draft: readable(draft, request.actor, Run, run_id)))
-    )
+    run = await request.do(lambda draft: readable(draft, request.actor, Run, run_id))
+    return await read_back(request, run, reply(to_json(run)))
 
 
 @route("GET", "/v1/runs", EITHER, Runs, query=RunQuery)
