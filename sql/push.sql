@@ -1,8 +1,8 @@
 -- Named queries for notifications. They only read the log and the records, so no append waits.
 
 -- name: collect
--- Makes a notice of each ask that opened or changed and each run that failed since the last call,
--- for every route in its space. The mark moves in the same statement, and only from where this
+-- Makes a notice of each ask that opened or changed and each run's end and each unapproved call since the
+-- last call, for every route in its space. The mark moves in the same statement, and only from where this
 -- snapshot saw it, so of several nodes one collects. Returns whether there are any routes.
 WITH mark AS (
     SELECT collected, greatest(collected, min(since)) AS seq
@@ -11,8 +11,12 @@ WITH mark AS (
     SELECT id, kind, version, space_id FROM records
     WHERE EXISTS (SELECT FROM mark) AND state = 'pending' AND version > (SELECT seq FROM mark)
     UNION ALL
-    SELECT run_id, 'run', seq, space_id FROM events
-    WHERE seq > (SELECT seq FROM mark) AND seq <= (SELECT seq FROM head) AND type = 'run.failed'
+    SELECT run_id, CASE WHEN type = 'step.unapproved' THEN 'unapproved' ELSE 'run' END, max(seq),
+           space_id
+    FROM events
+    WHERE seq > (SELECT seq FROM mark) AND seq <= (SELECT seq FROM head) AND run_id IS NOT NULL
+      AND type IN ('run.completed', 'run.failed', 'step.unapproved')
+    GROUP BY 1, 2, 4
 ), moved AS (
     -- With no news, the write is worth its cost only to keep the next search short.
     UPDATE push_state SET collected = (SELECT seq FROM head)
@@ -26,33 +30,42 @@ WITH mark AS (
     JOIN records AS space ON space.id = news.space_id AND space.kind = 'space'
     JOIN push_routes AS route ON route.person_id = ANY (space.members) AND route.since < news.version
     FOR KEY SHARE OF route
-    ON CONFLICT (route_id, subject_id) DO UPDATE SET version = excluded.version, due = true
+    ON CONFLICT (route_id, subject_id, kind) DO UPDATE SET version = excluded.version, due = true
+), answered AS (
+    UPDATE push_notices AS notice SET due = true FROM push_routes AS route, records AS ask
+    WHERE notice.alone AND NOT notice.due AND route.id = route_id AND route.kind = 'ntfy'
+      AND ask.id = subject_id AND ask.kind = notice.kind AND ask.state = 'resolved'
 )
 SELECT EXISTS (SELECT FROM mark);
 
 -- name: claim
--- Leases, until $2, the routes that have something due at $1.
+-- Leases, until $2, the routes that have something due at $1. No route is ever told to wait beyond
+-- $3, so a later time is from a clock that has since been set back.
 UPDATE push_routes SET leased_until = $2
 WHERE id IN (
     SELECT id FROM push_routes AS route
-    WHERE NOT gone AND not_before <= $1 AND coalesce(leased_until <= $1, true)
+    WHERE NOT gone AND (not_before <= $1 OR not_before > $3)
+      AND coalesce(leased_until <= $1 OR leased_until > $3, true)
       AND EXISTS (SELECT FROM push_notices WHERE route_id = route.id AND due)
     FOR NO KEY UPDATE SKIP LOCKED)
 RETURNING id;
 
 -- name: routes
 -- With the person and the device as they stand now.
-SELECT route.*, person.body AS person, device.body AS device
+SELECT route.*, person.body AS person, device.body AS device, settings.body AS settings
 FROM push_routes AS route
 JOIN records AS person ON person.id = route.person_id AND person.kind = 'person'
 JOIN records AS device ON device.id = route.device_id AND device.kind = 'device'
+LEFT JOIN records AS settings ON settings.id = route.person_id AND settings.kind = 'push_settings'
 WHERE $1::text IS NULL OR route.id = $1
 ORDER BY route.since, route.id;
 
 -- name: due
 -- A route's newest notices, with their subjects as they stand now. A large subject comes abridged,
 -- which cuts its list of approvers, so that is read from the start of the whole.
-SELECT notice.subject_id, notice.kind, notice.version, notice.told,
+SELECT notice.subject_id, notice.kind, notice.version, notice.told, notice.alone,
+       (SELECT coalesce(brief, body) FROM events
+        WHERE seq = notice.version AND subject.kind = 'run') AS event,
        coalesce(subject.brief, subject.body) AS subject,
        $2 = ANY (space.members) AS is_member,
        coalesce(strpos(substring(substr(subject.body, 1, 100000) FROM '"approvers":\[[^]]*'), $2) > 0,
@@ -60,20 +73,24 @@ SELECT notice.subject_id, notice.kind, notice.version, notice.told,
 FROM (
     SELECT * FROM push_notices WHERE route_id = $1 AND due ORDER BY version DESC LIMIT $3
 ) AS notice
-JOIN records AS subject ON subject.id = notice.subject_id AND subject.kind = notice.kind
+JOIN records AS subject ON subject.id = notice.subject_id
+    AND subject.kind = CASE WHEN notice.kind = 'unapproved' THEN 'run' ELSE notice.kind END
 JOIN records AS space ON space.id = subject.space_id AND space.kind = 'space'
 ORDER BY notice.version, subject.position;
 
 -- name: settle
 -- Marks notices as told, or drops them. One whose subject has changed meanwhile stays due.
 WITH seen AS (
-    SELECT * FROM unnest($2::text[], $3::bigint[], $4::boolean[]) AS seen (id, version, told)
+    SELECT * FROM unnest($2::text[], $3::text[], $4::bigint[], $5::boolean[], $6::boolean[])
+        AS seen (id, kind, version, told, alone)
 ), dropped AS (
     DELETE FROM push_notices AS notice USING seen
-    WHERE route_id = $1 AND subject_id = seen.id AND NOT seen.told AND notice.version = seen.version
+    WHERE route_id = $1 AND subject_id = seen.id AND notice.kind = seen.kind
+      AND NOT seen.told AND notice.version = seen.version
 )
-UPDATE push_notices AS notice SET told = true, due = notice.version <> seen.version FROM seen
-WHERE route_id = $1 AND subject_id = seen.id AND seen.told;
+UPDATE push_notices AS notice SET told = true, alone = seen.alone, due = notice.version <> seen.version
+FROM seen
+WHERE route_id = $1 AND subject_id = seen.id AND notice.kind = seen.kind AND seen.told;
 
 -- name: record
 -- How a delivery went, unless the route has been given another address since.
@@ -113,9 +130,9 @@ DELETE FROM push_routes WHERE id = ANY ($1::text[]);
 -- Notices of no more use, and receipts, given the time a day ago.
 WITH forgotten AS (DELETE FROM push_receipts WHERE at < $1)
 DELETE FROM push_notices AS notice
-WHERE CASE WHEN kind = 'run'
+WHERE CASE WHEN kind IN ('run', 'unapproved')
     THEN NOT due OR route_id IN (SELECT id FROM push_routes WHERE gone)
-    ELSE NOT EXISTS (
+    ELSE NOT (alone AND route_id IN (SELECT id FROM push_routes WHERE kind = 'ntfy')) AND NOT EXISTS (
         SELECT FROM records WHERE id = notice.subject_id AND kind = notice.kind AND state = 'pending')
 END;
 

@@ -15,12 +15,13 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 import trio
+from attrs import evolve
 
 from chips.core.refusals import Forbidden, RateLimited, Unavailable
 from chips.live.tail import HEARTBEAT
 from chips.push import links, messages, pace, webpush
 from chips.push.addresses import Address, read_address, require_allowed
-from chips.push.audience import is_wanted
+from chips.push.audience import is_to_clear, is_wanted
 from chips.push.messages import Message
 from chips.push.posting import PATIENCE, Outcome, Post, deliver
 from chips.store.push import Delivery, Outbox, Route
@@ -94,7 +95,7 @@ class Courier:
         self._has_routes = await self.outbox.collect()
         if self._has_routes:
             now = self._clock()
-            for route_id in await self.outbox.claim(now, now + LEASE):
+            for route_id in await self.outbox.claim(now, now + LEASE, now + pace.LONGEST_WAIT):
                 errands.start_soon(self._errand, route_id, now + LEASE)
 
     async def _errand(self, route_id: str, lease: datetime) -> None:
@@ -114,7 +115,7 @@ class Courier:
         for notice in await self.outbox.due(route):
             if not is_wanted(notice, route, self._clock()):
                 dropped.append(notice)
-            elif notice.told:
+            elif notice.told and notice.is_ask:
                 told.append(notice)
             else:
                 news.append(notice)
@@ -122,13 +123,18 @@ class Courier:
             if (await self._send(route, messages.for_several(news))).ok:
                 told += news
         elif news and (await self._send(route, messages.for_one(news[0]))).ok:
-            told.append(news[0])
+            told.append(evolve(news[0], alone=True))
         await self.outbox.settle(route, told, dropped)
+        # Once each, and never as a failure: an ntfy before 2.16 cannot take a message back.
+        for notice in dropped:
+            if is_to_clear(notice, route) and not self.obstacle(route):
+                address = read_address(route.kind, route.url)
+                await deliver(links.taken_from_ntfy(notice.subject_id, address, route.token))
 
     async def test(self, route: Route) -> Delivery:
         """Send a test now, whatever the back-off, and only once."""
         now = self._clock()
-        if now < pace.allowed_from(route.pace.busy_until):
+        if now < pace.allowed_from(pace.busy_as_of(route.pace, now)):
             seconds = pace.SPACING.seconds
             raise RateLimited("This route was just sent many. Wait a little.", retry_after=seconds)
         return await self._send(route, messages.for_test(now))

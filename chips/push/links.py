@@ -4,6 +4,8 @@ import json
 import string
 from typing import Any
 
+from attrs import evolve
+
 from chips.push.addresses import Address
 from chips.push.messages import Message
 from chips.push.posting import Post
@@ -27,10 +29,15 @@ def to_ntfy(message: Message, address: Address, token: str | None, public_url: s
         "title": message.title.translate(_INERT),
         "message": message.prompt,
         "click": public_url + message.path,
-        "priority": 3 if message.kind == "run_failed" else 4,
+        "priority": 4 if message.is_urgent else 3,
         "sequence_id": message.id,  # A repeat replaces the first.
     }
     return _post(f"{address.origin}/", token, fields)
+
+
+def taken_from_ntfy(message_id: str, address: Address, token: str | None) -> Post:
+    post = _post(f"{address.origin}{address.path}/{message_id}", token, {})
+    return evolve(post, method="DELETE", body=b"")
 
 
 def to_webhook(message: Message, address: Address, token: str | None, public_url: str) -> Post:

@@ -1,5 +1,6 @@
 """What a notification says."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -10,20 +11,25 @@ from attrs import frozen
 from chips.core.ids import new_id
 from chips.core.policy.steps import SHELL
 from chips.core.text import one_line
-from chips.push.audience import deadline
+from chips.push.audience import deadline, has_finished
 from chips.store.push import Notice
 
 # What a notification shows beside its buttons without cutting it.
 MOST_DECIDABLE = 120
 
 _LONGEST_NAME = 40
+_NOUNS = ("unapproved call", "new ask", "failed run", "finished run")
+
+Kind = Literal[
+    "approval", "question", "run_failed", "run_finished", "unapproved", "summary", "test"
+]
 
 
 @frozen(kw_only=True)
 class Message:
     """Only `detail` may hold a tool's input or an agent's prose, and only Web Push carries it."""
 
-    kind: Literal["approval", "question", "run_failed", "summary", "test"]
+    kind: Kind
     id: str
     title: str
     detail: str
@@ -31,6 +37,10 @@ class Message:
     path: str
     expires_at: datetime
     decidable: bool = False
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.kind not in ("run_failed", "run_finished")
 
 
 def for_test(now: datetime) -> Message:
@@ -46,17 +56,22 @@ def for_test(now: datetime) -> Message:
     )
 
 
+def _noun(notice: Notice) -> str:
+    if notice.kind == "run":
+        return "finished run" if has_finished(notice) else "failed run"
+    return "new ask" if notice.is_ask else "unapproved call"
+
+
 def for_several(notices: Sequence[Notice]) -> Message:
-    failed = sum(notice.kind == "run" for notice in notices)
-    counts = {"new ask": len(notices) - failed, "failed run": failed}
+    counts = Counter(sorted(map(_noun, notices), key=_NOUNS.index))
     names = dict.fromkeys(_name(notice.subject["harness_name"]) for notice in notices)
     return Message(
         kind="summary",
         id=f"all_{notices[-1].subject_id[4:]}",
-        title=" and ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n),
+        title=" and ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in counts.items()),
         detail=one_line(f"From {', '.join(names)}"),
         prompt="Open Chips to see them.",
-        path="/#/runs" if failed == len(notices) else "/",
+        path="/" if any(notice.is_ask for notice in notices) else "/#/runs",
         expires_at=max(map(deadline, notices)),
     )
 
@@ -67,9 +82,25 @@ def for_one(notice: Notice) -> Message:
     where = f" in {place}" if place not in ("", who) else ""
     common: dict[str, Any] = {
         "id": notice.subject_id,
-        "path": f"/#/{notice.kind}s/{notice.subject_id}",
+        "path": f"/#/{notice.kind if notice.is_ask else 'run'}s/{notice.subject_id}",
         "expires_at": deadline(notice),
     }
+    if notice.kind == "unapproved":
+        return Message(
+            **common | {"id": notice.event["id"]},
+            kind="unapproved",
+            title=f"{who} ran something without approval{where}",
+            detail=one_line(notice.event["title"]),
+            prompt="Open the run to see what.",
+        )
+    if has_finished(notice):
+        return Message(
+            **common,
+            kind="run_finished",
+            title=f"{who} finished{where}",
+            detail=f"{one_line(subject['goal'], 80)}\n{one_line(subject['summary'] or '')}",
+            prompt="Open the run to see what it did.",
+        )
     if notice.kind == "run":
         return Message(
             **common,

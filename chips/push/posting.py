@@ -1,4 +1,4 @@
-"""One HTTP POST to a push service, and what came of it in words that hold no secret."""
+"""One HTTP request to a push service, and what came of it in words that hold no secret."""
 
 import logging
 import ssl
@@ -16,6 +16,7 @@ class Post:
     url: str = field(repr=False)
     headers: dict[str, str] = field(repr=False)
     body: bytes = field(repr=False)
+    method: str = "POST"
 
 
 @frozen
@@ -45,7 +46,9 @@ async def deliver(post: Post) -> Outcome:
         try:
             async with (
                 httpx2.AsyncClient(verify=tls, timeout=None, follow_redirects=False) as client,
-                client.stream("POST", post.url, headers=post.headers, content=post.body) as answer,
+                client.stream(
+                    post.method, post.url, headers=post.headers, content=post.body
+                ) as answer,
             ):
                 wait = answer.headers.get("Retry-After", "")[:9]
                 status = answer.status_code

@@ -17,6 +17,7 @@ from chips.push.posting import Post
 from chips.store.push import Route
 
 _CURVE = ec.SECP256R1()
+_PRIVATE_DOMAINS = (".localhost", ".local", ".lan", ".internal", ".arpa", ".test", ".invalid")
 # Apple wants a token renewed at most hourly, and none may last over a day.
 _TOKEN_IS_USED_FOR = timedelta(hours=6)
 
@@ -45,8 +46,8 @@ class Vapid:
         point = self._key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
         self.public_key = base64.urlsafe_b64encode(point).decode().rstrip("=")
         host = urlsplit(public_url).hostname or ""
-        # Apple refuses a contact that is no domain name, such as localhost.
-        is_domain = "." in host and host[-1].isalpha() and not host.endswith(".localhost")
+        # Apple refuses a contact that is no public domain name, such as localhost.
+        is_domain = "." in host and host[-1].isalpha() and not host.endswith(_PRIVATE_DOMAINS)
         self._contact = f"https://{host}" if is_domain else "mailto:chips@example.com"
         self._tokens: dict[str, tuple[datetime, str]] = {}
 
@@ -88,8 +89,7 @@ def to_browser(
         "Content-Encoding": "aes128gcm",
         "Content-Type": "application/octet-stream",
         "TTL": str(max(ceil((message.expires_at - now).total_seconds()), 1)),
-        # Apple decodes a topic as base64, so its length is a multiple of four.
-        "Topic": message.id.ljust(32, "_"),
-        "Urgency": "normal" if message.kind == "run_failed" else "high",
+        # No Topic: Google takes it for a collapse key, and rations messages that have one.
+        "Urgency": "high" if message.is_urgent else "normal",
     }
     return Post(address.url, headers, sealed)

@@ -8,7 +8,7 @@ import asyncpg
 import trio
 from attrs import field, fields_dict, frozen
 
-from chips.core.ids import new_id
+from chips.core.records.notifying import PushSettings
 from chips.core.records.workspace import Device, Person
 from chips.core.refusals import InvalidEvent, Unavailable
 from chips.core.schema import from_json, to_json
@@ -49,6 +49,7 @@ class Route:
     label: str
     person: Person
     device: Device
+    settings: PushSettings
     url: str = field(repr=False)
     token: str | None = field(repr=False)
     p256dh: bytes | None = field(repr=False)
@@ -64,15 +65,21 @@ class Route:
 
 @frozen(kw_only=True)
 class Notice:
-    """An ask or a failed run, and how a route's person stands to it."""
+    """An ask, a run's end or an unapproved call, and how a route's person stands to it."""
 
     subject_id: str
-    kind: Literal["approval", "question", "run"]
+    kind: Literal["approval", "question", "run", "unapproved"]
     version: int
     told: bool
+    alone: bool = False  # It was told in a message of its own.
+    event: dict[str, Any] = field(factory=dict)  # What happened, if the subject is a run.
     subject: dict[str, Any]  # The record as JSON, abridged if it is large.
     is_member: bool
     is_approver: bool
+
+    @property
+    def is_ask(self) -> bool:
+        return self.kind in ("approval", "question")
 
 
 def _route(row: Row) -> Route:
@@ -80,10 +87,17 @@ def _route(row: Row) -> Route:
     parts: dict[str, Any] = {
         "person": from_json(Person, loads(row["person"])),
         "device": from_json(Device, loads(row["device"])),
+        "settings": from_json(
+            PushSettings, {"id": row["person_id"]} | loads(row["settings"] or "{}")
+        ),
         "pace": Pace(**{name: row[name] for name in fields_dict(Pace)}),
         "last_delivery": last and from_json(Delivery, loads(last)),
     }
     return Route(**{name: row[name] for name in fields_dict(Route) if name not in parts} | parts)
+
+
+def too_many_routes() -> InvalidEvent:
+    return InvalidEvent(f"You have {MAX_ROUTES_A_PERSON} routes. Remove one first.")
 
 
 class Outbox:
@@ -103,20 +117,22 @@ class Outbox:
         return [_route(row) for row in await self._fetch("routes", only_id)]
 
     async def subscribe(
-        self, device: Device, label: str, url: str, p256dh: bytes, auth: bytes
+        self, route_id: str, device: Device, label: str, url: str, p256dh: bytes, auth: bytes
     ) -> str:
         """Set a device's one Web Push subscription. Returns the route's id."""
         whose = device.participant_id, device.id
-        [row] = await self._fetch("subscribe", new_id("rte"), *whose, label, url, p256dh, auth)
+        [row] = await self._fetch("subscribe", route_id, *whose, label, url, p256dh, auth)
         return str(row["id"])
 
-    async def add(self, kind: Kind, device: Device, label: str, url: str, token: str | None) -> str:
+    async def add(
+        self, route_id: str, kind: Kind, device: Device, label: str, url: str, token: str | None
+    ) -> str:
         whose = device.participant_id, device.id
         for row in await self._fetch(
-            "add", new_id("rte"), kind, *whose, label, url, token, MAX_ROUTES_A_PERSON
+            "add", route_id, kind, *whose, label, url, token, MAX_ROUTES_A_PERSON
         ):
             return str(row["id"])
-        raise InvalidEvent(f"You have {MAX_ROUTES_A_PERSON} routes. Remove one first.")
+        raise too_many_routes()
 
     async def remove(self, *route_ids: str) -> None:
         await self._fetch("remove", route_ids)
@@ -125,8 +141,8 @@ class Outbox:
         """Make notices of what has happened. Returns whether there is any route."""
         return bool((await self._fetch("collect"))[0][0])
 
-    async def claim(self, now: datetime, lease: datetime) -> list[str]:
-        return [row["id"] for row in await self._fetch("claim", now, lease)]
+    async def claim(self, now: datetime, lease: datetime, latest: datetime) -> list[str]:
+        return [row["id"] for row in await self._fetch("claim", now, lease, latest)]
 
     async def release(self, route_id: str, lease: datetime) -> None:
         await self._fetch("release", route_id, lease)
@@ -134,13 +150,18 @@ class Outbox:
     async def due(self, route: Route) -> list[Notice]:
         """Oldest first."""
         rows = await self._fetch("due", route.id, route.person.id, MOST_NOTICES_AT_ONCE)
-        return [Notice(**dict(row) | {"subject": loads(row["subject"])}) for row in rows]
+        return [
+            Notice(**dict(row) | {name: loads(row[name] or "{}") for name in ("subject", "event")})
+            for row in rows
+        ]
 
     async def settle(self, route: Route, told: Sequence[Notice], dropped: Sequence[Notice]) -> None:
         if notices := [*told, *dropped]:
-            ids, versions = [n.subject_id for n in notices], [n.version for n in notices]
-            were_told = [True] * len(told) + [False] * len(dropped)
-            await self._fetch("settle", route.id, ids, versions, were_told)
+            rows = [
+                (each.subject_id, each.kind, each.version, index < len(told), each.alone)
+                for index, each in enumerate(notices)
+            ]
+            await self._fetch("settle", route.id, *zip(*rows, strict=True))
 
     async def record(self, route: Route, delivery: Delivery, pace: Pace, gone: bool) -> None:
         pacing = pace.failures, pace.busy_until, pace.not_before

@@ -153,7 +153,9 @@ def until_quiet(server):
         lambda: server.sql(
             """
             SELECT NOT EXISTS (SELECT FROM records WHERE state = 'pending' AND version > mark.seq)
-               AND NOT EXISTS (SELECT FROM events WHERE type = 'run.failed' AND seq > mark.seq)
+               AND NOT EXISTS (SELECT FROM events
+                   WHERE type IN ('run.completed', 'run.failed', 'step.unapproved')
+                     AND seq > mark.seq)
                AND NOT EXISTS (SELECT FROM push_routes WHERE leased_until IS NOT NULL)
                AND NOT EXISTS (
                    SELECT FROM push_notices JOIN push_routes ON id = route_id

@@ -114,3 +114,55 @@ def test_a_new_route_is_not_told_of_the_past(server, service, person, harness, p
     late = Receiver(service).add_for(person, "ntfy")
     until_quiet(server)
     assert (len(phone.requests), late.requests) == (2, [])
+
+
+def finish(server, harness, seconds):
+    run_id = harness.start_run()
+    server.clock_ahead += seconds
+    harness.send("run.completed", run_id=run_id, summary="All tidy")
+    until_quiet(server)
+    return run_id
+
+
+def test_a_long_run_is_news_when_it_finishes_and_a_short_one_is_not(
+    server, service, person, harness, phone
+):
+    chat = Receiver(service).add_for(person, "webhook")
+    finish(server, harness, 60)
+    run_id = finish(server, harness, 120)
+    assert [(m["kind"], m["body"], m["url"]) for m in phone.messages] == [
+        ("run_finished", "Tidy up\nAll tidy", f"/#/runs/{run_id}")
+    ]
+    assert chat.requests == []
+
+
+def test_a_person_chooses_to_hear_of_every_finish_or_of_none(server, person, harness, phone):
+    person.put("/push/settings", {"finish_after_seconds": 0})
+    told = finish(server, harness, 0)
+    person.put("/push/settings", {"finish_after_seconds": None})
+    finish(server, harness, 600)
+    assert (phone.ids, person.get("/push")["finish_after_seconds"]) == ([told], None)
+
+
+def test_each_unapproved_call_is_news_even_after_its_run(server, harness, phone):
+    run_id = harness.start_run()
+    ran = {"why": "unasked", "action": {"kind": "shell.exec"}, "space_id": harness.space_id}
+    harness.send("step.unapproved", run_id=run_id, step_id="1", title="touch a", **ran)
+    until_quiet(server)
+    harness.send("run.completed", run_id=run_id, summary="Done")
+    harness.send("step.unapproved", ended_run_id=run_id, step_id="2", title="touch b", **ran)
+    until_quiet(server)
+    assert [(m["kind"], m["body"], m["url"]) for m in phone.messages] == [
+        ("unapproved", title, f"/#/runs/{run_id}") for title in ("touch a", "touch b")
+    ]
+
+
+def test_a_clock_that_was_fast_silences_no_route(server, harness, phone):
+    server.clock_ahead += 86_400
+    harness.ask()
+    phone.wait_for(1)
+    until_quiet(server)
+    server.clock_ahead -= 86_400
+    approval_id = harness.ask()["approval_id"]
+    phone.wait_for(2)
+    assert phone.ids[-1] == approval_id

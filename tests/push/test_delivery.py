@@ -13,7 +13,7 @@ from tests.push.receivers import Browser, Receiver, until_quiet
 from tests.support.servers import ProcessServer, ThreadServer, until
 
 
-def test_a_failure_is_shown_and_retried_under_the_same_topic(server, harness, phone):
+def test_a_failure_is_shown_and_retried_under_the_same_tag(server, harness, phone):
     phone.status, phone.headers = 500, {"Retry-After": "100"}
     harness.ask()
     failure = until(lambda: phone.last_delivery)
@@ -25,7 +25,7 @@ def test_a_failure_is_shown_and_retried_under_the_same_topic(server, harness, ph
     until(lambda: phone.last_delivery["ok"])
     until_quiet(server)
     first, second = phone.requests
-    assert first.headers["Topic"] == second.headers["Topic"]
+    assert phone.messages[0]["tag"] == phone.messages[1]["tag"]
     assert int(second.headers["TTL"]) <= int(first.headers["TTL"]) - 100
 
 

@@ -116,3 +116,16 @@ def test_routes_and_tests_are_bounded(service, person, phone):
 def test_a_token_cannot_add_a_header(service, person):
     body = {"kind": "ntfy", "url": Receiver(service).url, "token": "a\r\nX-Email: b"}
     assert person.post("/push/routes", body).message == "token must be ASCII, with no spaces."
+
+
+def test_each_change_to_a_route_is_logged_without_its_address(server, service, person):
+    topic = Receiver(service).add_for(person, "ntfy")
+    browser = Browser(service).subscribe(person).subscribe(person)
+    person.delete(f"/push/routes/{topic.id}")
+    logged = person.events(type="push.route_set,push.route_removed", last=3)
+    assert [(each["type"], each["route_id"]) for each in logged] == [
+        ("push.route_set", topic.id),
+        ("push.route_set", browser.id),
+        ("push.route_removed", topic.id),
+    ]
+    assert topic.secret not in str(logged)

@@ -48,7 +48,7 @@ class CountingOutbox(Counter):
             raise self.collected
         return self.collected
 
-    async def claim(self, now, lease):
+    async def claim(self, now, lease, latest):
         self["claim"] += 1
         return []
 

@@ -37,7 +37,7 @@ def test_an_ask_arrives_encrypted_and_can_be_decided(harness, phone):
     headers = phone.requests[0].headers
     assert (headers["Content-Encoding"], headers["Urgency"]) == ("aes128gcm", "high")
     assert 240 < int(headers["TTL"]) <= 300
-    assert re.fullmatch(r"[\w-]{32}", headers["Topic"])
+    assert "Topic" not in headers
 
 
 def test_pushes_are_signed_with_the_published_key_and_reuse_their_token(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from attrs import asdict, field, frozen
@@ -9,10 +10,13 @@ from attrs import asdict, field, frozen
 from chips.api.request import Request
 from chips.api.shapes import CREATED, Done, Keyed, done
 from chips.api.table import Reply, reply, route
+from chips.core.events.base import Event
+from chips.core.events.notifying import PushRouteRemoved, PushRouteSet, PushSettingsChanged
 from chips.core.events.senders import PERSON
-from chips.core.fields import Id, Name, Path
-from chips.core.ids import read_id
+from chips.core.fields import Id, Name, Path, UpTo
+from chips.core.ids import new_id, read_id
 from chips.core.log import receipt_for
+from chips.core.records.notifying import PushSettings
 from chips.core.records.workspace import Device, Person
 from chips.core.refusals import InvalidEvent, NotFound
 from chips.core.schema import to_json
@@ -20,7 +24,7 @@ from chips.core.text import one_line
 from chips.core.wire import dumps, loads
 from chips.push.addresses import Address, read_address, require_allowed
 from chips.push.webpush import read_keys
-from chips.store.push import Delivery, Kind, Route
+from chips.store.push import MAX_ROUTES_A_PERSON, Delivery, Kind, Route, too_many_routes
 
 RouteId = Annotated[str, Id(("rte",))]
 
@@ -42,8 +46,18 @@ class PushRoute:
 class PushRoutes:
     """`vapid_public_key` is what a browser subscribes with, in base64url."""
 
+    shows_nulls = True
     vapid_public_key: str
     routes: tuple[PushRoute, ...]
+    finish_after_seconds: Decimal | None
+
+
+@frozen(kw_only=True)
+class NewPushSettings:
+    """A run that took `finish_after_seconds` or more is news when it finishes. Null is never."""
+
+    closed = True
+    finish_after_seconds: Annotated[Decimal, UpTo(10**6)] | None = None
 
 
 @frozen(kw_only=True)
@@ -132,8 +146,25 @@ def _allowed_address(request: Request, me: Person, kind: Kind, text: str) -> Add
     return address
 
 
+async def _log(request: Request, event: Event) -> None:
+    await request.do(lambda draft: draft.append(request.actor, event))
+
+
+async def _log_route(
+    request: Request, was: Route | None, kind: Kind, label: str, to: Address
+) -> str:
+    """Returns the route's id. Routes are kept beside the log, so the entry goes first: a crash may
+    then leave an entry without its change, and never a change without its entry."""
+    route_id, me = was.id if was else new_id("rte"), request.actor.id
+    event = PushRouteSet(
+        participant_id=me, route_id=route_id, kind=kind, label=label, host=to.authority
+    )
+    await _log(request, event)
+    return route_id
+
+
 async def _once(request: Request, key: str, work: Callable[[], Awaitable[Any]]) -> dict[str, Any]:
-    """These writes are not in the log, so their keys are kept beside it, for a day."""
+    """Routes and tests are not made by events, so their keys are kept beside the log, for a day."""
     outbox = request.node.courier.outbox
     receipt = receipt_for(request.actor, f"{request.exchange.scope['path']}\n{key}")
     if first := await outbox.first_answer(receipt):
@@ -149,7 +180,19 @@ async def list_push_routes(request: Request) -> Reply:
     me, _ = await _caller(request)
     routes = tuple(_shown(request, each) for each in await _routes_for(request, me))
     vapid = await request.node.courier.vapid()
-    return reply(to_json(PushRoutes(vapid_public_key=vapid.public_key, routes=routes)))
+    settings = await request.do(lambda draft: draft.find(PushSettings, me.id))
+    least = (settings or PushSettings(id=me.id)).finish_after_seconds
+    listed = PushRoutes(
+        vapid_public_key=vapid.public_key, routes=routes, finish_after_seconds=least
+    )
+    return reply(to_json(listed))
+
+
+@route("PUT", "/v1/push/settings", PERSON, Done, body=NewPushSettings)
+async def change_push_settings(request: Request, body: NewPushSettings) -> Reply:
+    """Choose when the caller is told that an agent of theirs has finished."""
+    await _log(request, PushSettingsChanged(participant_id=request.actor.id, **asdict(body)))
+    return done()
 
 
 @route("PUT", "/v1/push/subscription", PERSON, PushRoute, body=PushSubscription)
@@ -159,7 +202,14 @@ async def subscribe(request: Request, body: PushSubscription) -> Reply:
     address = _allowed_address(request, me, "webpush", body.endpoint)
     keys = read_keys(body.keys.p256dh, body.keys.auth)
     courier = request.node.courier
-    route_id = await courier.outbox.subscribe(device, one_line(device.name), address.url, *keys)
+    routes, label = await _routes_for(request, me), one_line(device.name)
+    was = next((r for r in routes if r.kind == "webpush" and r.device.id == device.id), None)
+    # The app sends its subscription each time that it opens, which is no change.
+    if was and (was.url, was.p256dh, was.auth) == (address.url, *keys):
+        route_id = was.id
+    else:
+        route_id = await _log_route(request, was, "webpush", label, address)
+    route_id = await courier.outbox.subscribe(route_id, device, label, address.url, *keys)
     courier.rouse()
     return reply(to_json(_shown(request, await _find(request, me, route_id))))
 
@@ -172,11 +222,20 @@ async def add_push_route(request: Request, body: NewPushRoute) -> Reply:
     token = body.token and body.token.strip()
     if token and not re.fullmatch("[!-~]+", token):
         raise InvalidEvent.at("token", "must be ASCII, with no spaces")
-    label = one_line((body.label or f"{body.kind} at {address.authority}").strip())
+    typed, _ = request.node.vault.masker.mask(body.label, me.id, trusted=True)
+    label = one_line((typed or f"{body.kind} at {address.authority}").strip())
 
     async def add() -> PushRoute:
+        routes = await _routes_for(request, me)
+        own = [each for each in routes if each.person.id == me.id and each.kind != "webpush"]
+        was = next(
+            (each for each in own if (each.kind, each.url) == (body.kind, address.url)), None
+        )
+        if was is None and len(own) >= MAX_ROUTES_A_PERSON:
+            raise too_many_routes()
+        route_id = await _log_route(request, was, body.kind, label, address)
         route_id = await request.node.courier.outbox.add(
-            body.kind, device, label, address.url, token
+            route_id, body.kind, device, label, address.url, token
         )
         request.node.courier.rouse()
         return _shown(request, await _find(request, me, route_id))
@@ -189,7 +248,10 @@ async def add_push_route(request: Request, body: NewPushRoute) -> Reply:
 async def remove_push_route(request: Request, route_id: str) -> Reply:
     """Remove a route, and forget its address."""
     me, _ = await _caller(request)
-    await request.node.courier.outbox.remove((await _find(request, me, route_id)).id)
+    found = await _find(request, me, route_id)
+    removed = PushRouteRemoved(participant_id=found.person.id, route_id=found.id, label=found.label)
+    await _log(request, removed)
+    await request.node.courier.outbox.remove(found.id)
     return done()
 
 

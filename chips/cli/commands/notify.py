@@ -5,8 +5,9 @@ import secrets
 import click
 
 from chips.cli.device import Client, Record, find
+from chips.cli.durations import Duration
 from chips.cli.listing import ListsByDefault, names, show_list
-from chips.cli.terminal.output import ago, json_option, note, say
+from chips.cli.terminal.output import ago, json_option, note, say, span
 from chips.client.errors import Failure
 
 _HOW_TO_ADD = "Turn notifications on in the app, or run `chips notify add ntfy ntfy.sh`."
@@ -84,6 +85,24 @@ def send_test(route: str | None) -> None:
         raise Failure(f"You have no routes. {_HOW_TO_ADD}")
     if failed := sum(not _arrives(client, each) for each in routes):
         raise Failure(f"{failed} of {len(routes)} failed.")
+
+
+@notify.command()
+@click.argument("after", required=False, metavar="[TIME|always|never]")
+def finished(after: str | None) -> None:
+    """Show or set how long a run must take for its finish to be news, such as 90s or 5m."""
+    client = Client.load()
+    if after:
+        words = {"always": 0, "never": None}
+        typed = after.strip().lower()
+        seconds = words[typed] if typed in words else Duration().convert(typed, None, None)
+        client.put("/push/settings", {"finish_after_seconds": seconds})
+    least = client.get("/push")["finish_after_seconds"]
+    if least is None:
+        return say("You are not told when an agent finishes.")
+    return say(
+        f"You are told when an agent finishes{f' after {span(least)} or more' * bool(least)}."
+    )
 
 
 def _named(client: Client, typed: str) -> Record:

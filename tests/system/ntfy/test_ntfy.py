@@ -72,6 +72,10 @@ def test_ntfy_refuses_a_missing_token_and_gets_the_ask_once_it_is_given(
         assert owner.post("/push/test", {"route_id": route_id})["deliveries"][0]["status"] == 200
         assert published(ntfy)[-1]["title"] == "Chips can reach you"
 
+        owner.decide(approval_id)
+        [taken] = until(lambda: [m for m in published(ntfy) if m["event"] == "message_delete"])
+        assert taken["sequence_id"] == approval_id
+
 
 def test_a_server_that_speaks_no_https_is_explained(ntfy, database_url, tmp_path):
     with ThreadServer(database_url, tmp_path / "home", push_hosts=(ntfy,)) as server:
