@@ -20,6 +20,7 @@ from chips.client.signing import signed_headers
 from chips.client.transport import Answer
 from chips.client.values import Record as Record
 from chips.core.ids import read_id
+from chips.install.connections import harness_meant
 from chips.local.addresses import is_loopback
 from chips.local.logins import public_half, saved_logins
 
@@ -105,7 +106,8 @@ class Client:
 
     def harness(self, name_or_id: str) -> Record:
         live = self.harnesses()
-        return find("harness", name_or_id, live, "harness_id", "name", "chips harnesses")
+        meant = harness_meant(name_or_id, live)
+        return find("harness", meant, live, "harness_id", "name", "chips harnesses")
 
     def harnesses(self) -> list[Record]:
         return list(self.items("/harnesses"))
@@ -121,7 +123,8 @@ class Client:
     def participant(self, name_or_id: str) -> Record:
         """A person or a harness."""
         everyone = self.participants()
-        return find("person or harness", name_or_id, everyone, "id", "name", "chips people")
+        meant = harness_meant(name_or_id, [each | {"harness_id": each["id"]} for each in everyone])
+        return find("person or harness", meant, everyone, "id", "name", "chips people")
 
     def participants(self) -> list[Record]:
         return list(self.items("/participants"))
