@@ -2,20 +2,24 @@
 
 import signal
 import sys
+from functools import partial
+from pathlib import Path
 from typing import IO
 
 import click
 
-from chips.cli import connections
-from chips.cli.terminal.output import note, span
+from chips.cli.durations import Duration
+from chips.cli.terminal.output import note, show_failure, span
 from chips.client import Connection, Denied, Expired, Failure, Run
 from chips.client.asker import Card
 from chips.client.connection import EIGHT_HOURS
 from chips.client.endpoint import retry_until
+from chips.client.home import chips_home
 from chips.client.values import cut
 from chips.hooks.conversation import space_for
 from chips.hooks.repository import Repository
-from chips.local.logins import saved_logins
+from chips.install import connections
+from chips.install.registration import Sponsor, Wishes, register
 
 DENIED, UNANSWERED, NOT_ASKED = 1, 3, 4  # Click keeps 2 for a mistake in the command line.
 _HARNESS = "scripts"
@@ -31,7 +35,7 @@ _HARNESS = "scripts"
 @click.option(
     "--expires-in",
     "--timeout",
-    type=connections.Duration(),
+    type=Duration(),
     default=EIGHT_HOURS,
     help="How long to wait. [default: 8h]",
 )
@@ -73,7 +77,7 @@ def ask(
         with _run_for(question) as run:
             status, run.summary = _put(run, card)
     except Failure as failure:
-        note(f"chips: {failure}", fg="red")
+        show_failure(failure)
         sys.exit(NOT_ASKED)
     note(run.summary, fg="red" if status else "green")
     sys.exit(status)
@@ -89,13 +93,18 @@ def _run_for(question: str) -> Run:
 def _connection() -> Connection:
     if chips := Connection.from_environment():
         return chips
-    chips, logins = connections.saved(_HARNESS), saved_logins()
-    if chips and logins and chips.url == logins[0].url and connections.is_accepted(chips):
-        return chips
-    from chips.cli.device import Client
+    if not Path(chips_home(), "logins.json").exists():
+        raise Failure(
+            "Set the variables that `chips connect custom --name NAME` prints,"
+            " or pair this terminal."
+        )
+    from chips.cli.device import Client  # The client alone has no device.
 
-    name = f"Scripts on {connections.machine()}"
-    fields = connections.register(Client.load(), name, None, None)
+    device, chips = Client.load(), connections.saved(_HARNESS)
+    if chips and chips.url == device.url and connections.is_accepted(chips):
+        return chips
+    sponsor = Sponsor(device.url, device.certfile, partial(device.post, "/connections"))
+    fields = register(sponsor, Wishes(name=f"Scripts on {connections.machine()}"))
     return connections.save(_HARNESS, fields | {"space_id": None})
 
 
