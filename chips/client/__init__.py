@@ -23,3 +23,6 @@ else:
         from chips.client import public
 
         return getattr(public, name)
+
+    def __dir__():
+        return __getattr__("__all__")

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger("chips.client")
 
-_LONGEST_OUTBOX = 1000
+_LONGEST_OUTBOX = 10_000
 _WITHDRAWING_SECONDS = 5  # Enough for a thousand asks that are cancelled together.
 
 
@@ -75,6 +75,7 @@ class Asker:
         self.run_id = run_id
         self._place = {"run_id": run_id} if run_id else {"space_id": chips.space_id or None}
         self._outbox: deque[Record] = deque(maxlen=_LONGEST_OUTBOX)
+        self._open: set[str] = set()
 
     def asking(self, kind: str, input: Any, key: str | None, card: Card) -> "Flow[Approval]":
         require_known(card, Card)
@@ -127,7 +128,7 @@ class Asker:
             event |= {"outcome": "executed"}
         else:
             event |= {"outcome": "failed", "detail": in_words(error)}
-        return self.reporting(event, is_last=not self.run_id and can_wait(error))
+        return self.reporting(event, is_last=not self.run_id and _can_wait(error))
 
     def reporting(self, event: Record, is_last: bool = False) -> "Flow[None]":
         """Work is not held up or undone for a report: what Chips misses goes with the next one.
@@ -144,6 +145,12 @@ class Asker:
             yield from retrying(lambda: self._emptying(deadline), deadline)
         except Unreachable as failure:
             logger.warning("%d reports were not delivered. %s", len(self._outbox), failure)
+
+    def ending(self, event: Record, error: BaseException | None) -> "Flow[None]":
+        """Nothing cancels a thread, so its ask is withdrawn here, or a late yes would still run."""
+        for ask_id in self._open.copy():
+            self._queue_withdrawal(ask_id)
+        return self.reporting(event, is_last=_can_wait(error))
 
     def _lifetime(self, waiting: Waiting) -> float:
         given = waiting.get("expires_in")
@@ -166,6 +173,7 @@ class Asker:
 
     def _seeing_through(self, ask_id: str, event: Record, waiting: Waiting) -> "Flow[Record]":
         ask = None
+        self._open.add(ask_id)
         try:
             ask = yield from self._posting(ask_id, event)
             if asks.is_settled(ask):
@@ -180,6 +188,8 @@ class Asker:
                 in_flight = not ask and not isinstance(error, Exception)
                 yield from self._withdrawing(ask_id, event if in_flight else None)
             raise
+        finally:
+            self._open.discard(ask_id)
 
     def _posting(self, ask_id: str, event: Record) -> "Flow[Record]":
         try:
@@ -202,9 +212,12 @@ class Asker:
         if in_flight:  # It must land first, or it could open its card after the withdrawal.
             with suppress(Failure):
                 yield from self.chips.requesting("POST", "/events", in_flight, deadline)
-        self._queue(asks.withdrawal(ask_id, "The asker stopped waiting.") | {"run_id": None})
+        self._queue_withdrawal(ask_id)
         with suppress(Unreachable):
             yield from self._emptying(deadline)
+
+    def _queue_withdrawal(self, ask_id: str) -> None:
+        self._queue(asks.withdrawal(ask_id, "The asker stopped waiting.") | {"run_id": None})
 
     def _queue(self, event: Record) -> None:
         # Bad input raises here, and not when another report sends this one.
@@ -235,6 +248,6 @@ class Asker:
                 logger.warning("%s was not recorded. %s", event["type"], refusal)
 
 
-def can_wait(error: BaseException | None) -> bool:
+def _can_wait(error: BaseException | None) -> bool:
     """Whether work that ended so may wait for Chips: not if it was cancelled or lost Chips."""
     return error is None or (isinstance(error, Exception) and not isinstance(error, Unreachable))

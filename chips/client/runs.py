@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from chips.client.answers import Approval, Reply
-from chips.client.asker import Asker, Card, Waiting, can_wait, in_words, require_known
+from chips.client.asker import Asker, Card, Waiting, in_words, require_known
 from chips.client.connection import VARIABLES, Connection
 from chips.client.errors import Failure
 from chips.client.flows import block
@@ -85,7 +85,7 @@ class BaseRun:
             event = {"type": "run.completed", "summary": self.summary}
         else:
             event = {"type": "run.failed", "error": in_words(error)}
-        return self.asker.reporting(event, is_last=can_wait(error))
+        return self.asker.ending(event, error)
 
     def _questioning(
         self, prompt: str, options: Sequence[str], key: str | None, settings: Question

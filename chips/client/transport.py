@@ -91,7 +91,9 @@ class Answer:
         try:
             try:
                 yield from self.link.sending(request)
-            except ConnectionError:
+            except TimeoutError:
+                raise
+            except OSError:
                 pass  # A refusal can come before the whole body has gone.
             head = yield from self._reading_to(b"\r\n\r\n")
         except BaseException:

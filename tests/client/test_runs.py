@@ -141,6 +141,15 @@ def test_a_replay_of_a_withdrawn_ask_asks_again(desk, run):
     assert len(desk.listed()) == 2
 
 
+def test_the_end_of_a_run_withdraws_what_its_threads_still_ask(desk):
+    with Run("Settle a complaint") as run:
+        asking = in_background(run.ask, "refund")
+        desk.card()
+    assert not desk.pending()
+    with pytest.raises(Denied):
+        asking.result()
+
+
 def test_a_question_returns_only_a_person_s_answer(desk, run):
     def ask():
         return run.question("Where?", ["staging", "production"], free_text=True, key="where")
