@@ -1,4 +1,4 @@
-"""Chips's routes on Chips's HTTP stack, with no credentials, JSON, policy or database."""
+"""Chips's three calls on bare Hypercorn, with no framework, credentials, policy or database."""
 
 import sys
 from collections import defaultdict
@@ -6,35 +6,32 @@ from collections import defaultdict
 import trio
 from hypercorn.config import Config
 from hypercorn.trio import serve
-from quart import Response, request
-from quart_trio import QuartTrio
 
-app = QuartTrio("ceiling", static_folder=None)
 decided = defaultdict(trio.Event)
 
 
-def answer(text, status):
-    return Response(text, status, content_type="application/json")
+async def answer(path):
+    *_, subject, verb = path.split("/")
+    if verb == "wait":
+        await decided[subject].wait()
+        del decided[subject]
+        return 200, f'{{"approval_id": "{subject}", "resolution": "approved"}}'
+    if verb == "decision":
+        decided[subject].set()
+        return 201, '{"duplicate": false, "resolution": "approved"}'
+    return 201, '{"duplicate": false, "resolution": null}'
 
 
-@app.post("/v1/runs/<run_id>/events")
-async def post(run_id):
-    await request.get_data()
-    return answer('{"duplicate": false, "resolution": null}', 201)
-
-
-@app.get("/v1/approvals/<approval_id>/wait")
-async def wait(approval_id):
-    await decided[approval_id].wait()
-    del decided[approval_id]
-    return answer(f'{{"approval_id": "{approval_id}", "resolution": "approved"}}', 200)
-
-
-@app.post("/v1/approvals/<approval_id>/decision")
-async def decide(approval_id):
-    await request.get_data()
-    decided[approval_id].set()
-    return answer('{"duplicate": false, "resolution": "approved"}', 201)
+async def app(scope, receive, send):
+    if scope["type"] == "lifespan":
+        while True:
+            await send({"type": (await receive())["type"] + ".complete"})
+    while (await receive()).get("more_body"):
+        pass
+    status, text = await answer(scope["path"])
+    headers = [(b"content-type", b"application/json"), (b"content-length", b"%d" % len(text))]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send({"type": "http.response.body", "body": text.encode()})
 
 
 if __name__ == "__main__":

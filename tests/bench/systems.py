@@ -149,6 +149,6 @@ SYSTEMS = {
     "langgraph": ("LangGraph", partial(_peer_on_postgres, "on_langgraph")),
     "dbos": ("DBOS", partial(_peer_on_postgres, "on_dbos")),
     "temporal": ("Temporal", temporal),
-    "ceiling": ("Quart-Trio doing nothing", ceiling),
+    "ceiling": ("Hypercorn doing nothing", ceiling),
 }
 PEERS = ("langgraph", "dbos", "temporal")
