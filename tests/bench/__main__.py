@@ -8,6 +8,7 @@ parked   what a crowd of parked waits costs
 log      a large log against a nearly empty one
 routes   every route, screen and command, at usual and ten times usual size
 hook     what an allowed call costs the agent
+client   what an allowed call costs a Python agent
 policy   how often it asks, and how long it takes to judge
 """
 
@@ -22,11 +23,18 @@ import platformdirs
 
 from chips.server.cluster import private_cluster
 from chips.server.sockets import raise_open_file_limit
-from tests.bench import beside, hook, large_log, parked, policy, routes
+from tests.bench import beside, hook, large_log, parked, policy, python_client, routes
 from tests.bench.systems import SYSTEMS
 from tests.support.postgres import Postgres, sql
 
-ALONE = {"parked": parked, "log": large_log, "routes": routes, "hook": hook, "policy": policy}
+ALONE = {
+    "parked": parked,
+    "log": large_log,
+    "routes": routes,
+    "hook": hook,
+    "client": python_client,
+    "policy": policy,
+}
 MEASURES = (*beside.MEASURES, *ALONE)
 _POSITIVE = click.IntRange(min=1)
 
