@@ -21,7 +21,10 @@ class Exchange:
 
     def __init__(self, scope: Any, receive: Any, send: Any) -> None:
         self.scope, self._receive, self._send = scope, receive, send
-        self._is_arriving = True
+        # HTTP/1 announces any body, which spares waiting for a message that says there is none.
+        self._is_arriving = scope["http_version"] > "1.1" or any(
+            name in (b"content-length", b"transfer-encoding") for name, _ in scope["headers"]
+        )
 
     def header(self, name: bytes) -> str:
         for sent, value in self.scope["headers"]:
@@ -32,10 +35,11 @@ class Exchange:
 
     async def body(self) -> bytes:
         """Refused as soon as it is known to be too large, whether or not it says its length."""
-        announced = self.header(b"content-length")
+        is_counted = self.scope["http_version"] <= "1.1" and not self.header(b"transfer-encoding")
+        announced = int(self.header(b"content-length") or 0)
         size, pieces = 0, list[bytes]()
         with trio.move_on_after(BODY_SECONDS):
-            while max(size, int(announced or 0)) <= MAX_BODY_BYTES:
+            while max(size, announced) <= MAX_BODY_BYTES:
                 if not self._is_arriving:
                     return b"".join(pieces)
                 message = await self._receive()
@@ -44,13 +48,14 @@ class Exchange:
                     raise HungUp
                 pieces.append(message["body"])
                 size += len(pieces[-1])
+                self._is_arriving &= not (is_counted and size == announced)
             raise TooLarge(f"The body is over {MAX_BODY_BYTES // 2**20} MiB.")
         raise TooSlow("The body did not arrive in time.")
 
     async def watch(self) -> None:
         """Raises HungUp when the caller has gone. What is left of the body is dropped."""
         while (message := await self._receive())["type"] != "http.disconnect":
-            self._is_arriving = message["more_body"]
+            self._is_arriving &= message["more_body"]
         raise HungUp
 
     async def reply(self, reply: Reply, request_id: str) -> None:
@@ -66,11 +71,14 @@ class Exchange:
             headers["content-length"] = str(len(body))
         listed = [(name.encode(), value.encode()) for name, value in headers.items()]
         await self._send({"type": "http.response.start", "status": reply.status, "headers": listed})
-        if isinstance(body, bytes):
-            await self._write(body)
-        else:
+        if not isinstance(body, bytes):
             await self._stream(body)
-        await (self._linger() if self._is_arriving else self._write(b"", more=False))
+            body = b""
+        if self._is_arriving:
+            await self._write(body)
+            await self._linger()
+        else:
+            await self._write(body, more=False)
 
     def _write(self, data: bytes, more: bool = True) -> Awaitable[None]:
         message = {"type": "http.response.body", "body": data, "more_body": more}

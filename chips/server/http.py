@@ -6,6 +6,7 @@ import os
 import resource
 import socket
 import sys
+import time
 
 import trio
 from hypercorn.config import Config
@@ -22,6 +23,11 @@ _STDERR = 2
 
 
 class _Config(Config):
+    def __init__(self) -> None:
+        super().__init__()
+        self._most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        self._dated: tuple[int, list[tuple[bytes, bytes]]] = 0, []
+
     @property
     def keep_alive_timeout(self) -> float:  # type: ignore[override]
         """Read as each connection falls idle. The last quarter of the files must change hands
@@ -30,8 +36,14 @@ class _Config(Config):
             os.close(lowest_free := os.dup(_STDERR))
         except OSError:
             return IDLE_SECONDS_IN_A_CROWD
-        limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        return IDLE_SECONDS_IN_A_CROWD if 0 < 0.75 * limit < lowest_free else IDLE_SECONDS
+        is_crowded = 0 < 0.75 * self._most_files < lowest_free
+        return IDLE_SECONDS_IN_A_CROWD if is_crowded else IDLE_SECONDS
+
+    def response_headers(self, protocol: str) -> list[tuple[bytes, bytes]]:
+        """Only the date is among them, so they are made once a second."""
+        if self._dated[0] != (second := int(time.time())):
+            self._dated = second, super().response_headers(protocol)
+        return self._dated[1]
 
 
 async def serve(

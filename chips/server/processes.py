@@ -62,7 +62,7 @@ async def _serve(
     # What start-up made stays for good, and a request's objects mostly die without the collector.
     # By default it would walk every parked wait again and again.
     gc.freeze()
-    gc.set_threshold(10_000, 10, 50)
+    gc.set_threshold(50_000, 10, 50)
     # Hypercorn takes the sockets over, and a replacement worker still needs them. `socket.dup`
     # would make the listener blocking for a moment, in every process that shares it.
     copies = [socket.socket(fileno=os.dup(each.fileno())) for each in sockets]
