@@ -32,7 +32,9 @@ def filters(client: Client, harness: str | None = None, space: str | None = None
 
 
 def names(client: Client) -> dict[str, str]:
-    return {each["id"]: each["name"] for each in client.participants()}
+    """Labels by id, also of those who are gone."""
+    everyone = client.get("/participants", gone=True)["participants"]
+    return {each["id"]: each["label"] for each in everyone}
 
 
 def show_list(

@@ -21,7 +21,8 @@ def shown_once(answer: Record, secret: str) -> Record:
 def show_code(answer: Record, as_json: bool) -> None:
     code, url = shown_once(answer, "code")["code"], answer["url"]
     if as_json:
-        return print_json({"code": code, "url": url, "expires_at": answer["expires_at"]})
+        fields = ("code", "url", "expires_at", "participant_id", "name", "role")
+        return print_json({name: answer[name] for name in fields})
     server = origin(url)
     if phone_can_use(url):
         import segno
@@ -29,6 +30,7 @@ def show_code(answer: Record, as_json: bool) -> None:
         segno.make_qr(url).terminal(sys.stdout, compact=True, border=2)
     minutes = round(seconds_until(answer["expires_at"]) / 60)
     say(f"Pairing code {code}, good once for {minutes} minutes.", bold=True)
+    say(f"Whoever uses it acts as {answer['name']} ({answer['role']}).", bold=True)
     if is_loopback(url):
         say(f"  In a browser on this machine:  {url}")
     elif phone_can_use(url):

@@ -2,10 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from typing import Any
 from unicodedata import normalize
 
+from attrs import evolve
+
+from chips.core.events import workspace
+from chips.core.events.base import Event
+from chips.core.fields import is_persons_name
 from chips.core.ids import read_id
-from chips.core.records.workspace import Harness, Space, Workspace
+from chips.core.records.workspace import Harness, Person, Space, Workspace
 from chips.core.refusals import NotFound
 from chips.core.state import State
 from chips.core.text import one_line
@@ -72,10 +78,13 @@ def person_id_for(state: State, typed: str) -> str:
     return the_one("person", typed, roster(state).people)
 
 
+def could_mean(state: State, typed: str, person_id: str) -> bool:
+    return bool(fitting(typed, {person_id: state.get(Person, person_id).name}))
+
+
 def people_labels(state: State) -> dict[str, str]:
-    workspace = roster(state)
-    gone = {each: f"{name} (removed)" for each, name in workspace.former_people.items()}
-    return labels(workspace.people) | labels(gone)
+    gone = {each: f"{name} (removed)" for each, name in roster(state).former_people.items()}
+    return labels(roster(state).people) | labels(gone)
 
 
 Named = tuple[dict[str, str], dict[str, str]]
@@ -103,3 +112,31 @@ def space_names(state: State, spaces: Iterable[Space]) -> Named:
         {each.space_id: each.title or "Untitled" for each in listed},
         {each.space_id: hint(each) for each in listed},
     )
+
+
+def as_stored(state: State, event: Event) -> Event:
+    """The event with ids for people's names, as admission left it. A retry is compared so."""
+
+    def id_for(name: str) -> str:
+        found = fitting(name, roster(state).people) if is_persons_name(name) else []
+        return found[0] if len(found) == 1 else name
+
+    def ids(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return names and tuple(map(id_for, names))
+
+    def with_ids(holder: Any) -> Any:
+        rules = (
+            evolve(rule, approvers=ids(rule.approvers), escalate_to=ids(rule.escalate_to))
+            for rule in holder.rules
+        )
+        return evolve(holder, rules=tuple(rules))
+
+    match event:
+        case workspace.MembershipAdded() | workspace.MembershipRemoved():
+            return evolve(event, participant_id=id_for(event.participant_id))
+        case workspace.PolicyUpdated():
+            return evolve(event, policy=with_ids(event.policy))
+        case workspace.WorkspacePolicySet():
+            spaces = tuple(map(with_ids, event.policy.spaces))
+            return evolve(event, policy=evolve(with_ids(event.policy), spaces=spaces))
+    return event

@@ -37,7 +37,7 @@ def test_an_unpaired_terminal_is_told_what_to_do(elsewhere):
 
 def test_a_code_pairs_another_terminal_until_it_is_revoked(cli, elsewhere):
     pairing = cli.json("pair")
-    assert set(pairing) == {"code", "url", "expires_at"}
+    assert {"code", "url", "expires_at"} < pairing.keys() and pairing["name"] == "Owner"
     url, typed = pairing["url"].partition("#")[0], pairing["code"].lower().split("-")
     assert "as Owner" in elsewhere("login", url, *typed, "--name", "Other laptop")
     assert stat.S_IMODE(elsewhere.home.stat().st_mode) == 0o700
@@ -46,6 +46,23 @@ def test_a_code_pairs_another_terminal_until_it_is_revoked(cli, elsewhere):
     assert elsewhere.refusal("login", url, pairing["code"])
     cli("devices", "revoke", "other LAPTOP")
     assert "pair again" in elsewhere.refusal("inbox")
+
+
+def test_a_lapsed_invitation_gets_a_new_code_that_says_whose_it_is(cli, elsewhere):
+    assert "acts as Latecomer (member)" in cli("people", "invite", "Latecomer")
+    elsewhere("login", cli.json("people", "code", "latecomer")["url"], "--name", "Desk")
+    elsewhere("devices", "rename", "desk", "Laptop")
+    listed = elsewhere.attempt("devices")
+    assert re.search(r"\ds ago +Laptop \(this one\), with a code from Owner", listed.stdout)
+    assert "A code from Owner can pair a device as Latecomer" in listed.stderr
+    assert "chips people code" in cli.attempt("people", "invite", "Latecomer").stderr
+
+
+def test_an_audit_token_is_shown_once_and_revoked_by_name(cli):
+    assert cli("auditors", "add", "Archive").startswith("export CHIPS_AUDIT_TOKEN='chips_at_")
+    assert "Archive" in cli("auditors")
+    cli("auditors", "revoke", "archive")
+    assert "Archive" not in cli("auditors")
 
 
 def test_a_loopback_address_gets_no_qr(cli):

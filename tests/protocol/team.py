@@ -53,8 +53,9 @@ def answer(person, ask_id, answers=ANSWERS):
     return person.post(f"/questions/{ask_id}/answer", {"answers": answers})
 
 
-def new_space(person, *members):
-    space_id = person.send("space.created", space_id=new_id("spc"), kind="group")["space_id"]
+def new_space(person, *members, title=None):
+    space_id = new_id("spc")
+    assert person.send("space.created", space_id=space_id, kind="group", title=title).status == 201
     for member in members:
         person.add(member, space_id)
     return space_id

@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from chips.core.ids import new_code
 from tests.protocol.team import issue_paths
 from tests.support.callers import Person, in_background, public_half
+from tests.support.servers import ThreadServer
 
 UNAUTHORIZED = (401, "unauthorized")
 
@@ -117,3 +118,50 @@ def test_a_signature_holds_for_five_minutes_either_way(fresh):
     headers = fresh.owner.credentials("GET", "/v1/me", "", b"")
     for fresh.clock_ahead, status in [(270, 200), (-270, 200), (330, 401), (-330, 401)]:
         assert fresh.nobody.request("GET", "/v1/me", headers=headers).status == status
+
+
+def test_an_admins_code_opens_that_persons_account_and_says_so_to_everyone(fresh):
+    admin, person = fresh.owner.invite("admin", "Lead"), fresh.owner.invite(name="Unlucky")
+    made = admin.post("/people/unlucky/codes")
+    seen = fresh.nobody.post("/pair/preview", {"code": made["code"]})
+    assert [made["name"], seen["name"], seen["made_by_name"]] == ["Unlucky", "Unlucky", "Lead"]
+    assert person.get("/pairing-codes")["codes"] == [seen.json]
+    assert person.events(since=made["seq"] - 1)[0]["actor"]["id"] == admin.id
+
+    phone = Person.pair(fresh, made["code"])
+    devices = {each["id"]: each for each in person.get("/devices")["devices"]}
+    assert (phone.id, devices[phone.device_id]["code_by"]) == (person.id, admin.id)
+    assert person.get("/pairing-codes")["codes"] == []
+    assert fresh.nobody.post("/pair/preview", {"code": made["code"]}).status == 401
+
+    assert person.post(f"/people/{admin.id}/codes").status == 403
+    assert admin.post(f"/people/{fresh.owner.id}/codes").status == 403
+    kept = admin.post(f"/people/{person.id}/codes", key="k")["code"]
+    assert admin.post(f"/people/{admin.id}/codes", key="k").status == 409
+    fresh.owner.post(f"/people/{admin.id}/role", {"role": "member"})
+    assert "withdrawn" in fresh.nobody.post("/pair/preview", {"code": kept}).message
+
+    tries = [fresh.nobody.post("/pair/preview", {"code": "0000"}).status for _ in range(10)]
+    assert tries[-1] == 429
+
+
+def test_a_device_is_renamed_and_says_when_it_was_last_used_after_a_restart(fresh):
+    person = fresh.owner.invite()
+    rename = f"/devices/{person.device_id}/name"
+
+    def listed():
+        [device] = [
+            d for d in fresh.owner.get("/devices")["devices"] if d["id"] == person.device_id
+        ]
+        return device
+
+    assert listed()["last_used_at"] is None
+    assert person.post(f"/devices/{fresh.owner.device_id}/name", {"name": "Mine"}).status == 403
+    person.post(rename, {"name": " Old phone "})
+    owner = fresh.owner
+    with ThreadServer(fresh.database_url, fresh.home) as other:
+        fresh.stop()
+        fresh.owner = owner.on(other)
+        assert (
+            listed()["name"] == "Old phone" and listed()["last_used_at"] >= listed()["created_at"]
+        )

@@ -23,13 +23,14 @@ from chips.core.access import is_admin
 from chips.core.admission import people
 from chips.core.draft import Draft
 from chips.core.events.senders import PERSON
-from chips.core.events.workspace import CodeIssued, GivenRole, Role
+from chips.core.events.workspace import CodeIssued, DeviceRenamed, GivenRole, Role
 from chips.core.fields import Name
 from chips.core.ids import new_code
 from chips.core.log import Entry
-from chips.core.names import people_labels
+from chips.core.names import could_mean, people_labels
 from chips.core.records.workspace import Code, Device, Person
 from chips.core.refusals import InvalidEvent
+from chips.core.repeats import key_reused
 from chips.core.schema import to_json
 from chips.core.submit import once
 from chips.store.device_uses import last_uses
@@ -121,14 +122,18 @@ def _open_code(draft: Draft, code: Code) -> OpenCode:
     )
 
 
-async def _hand_out_code(request: Request, key: str, issue: Callable[[Draft, str], Entry]) -> Reply:
+async def _hand_out_code(
+    request: Request, key: str, issue: Callable[[Draft, str], Entry], person: str | None = None
+) -> Reply:
     code = new_code()
 
     def write(draft: Draft) -> Reply:
         entry, is_repeat = once(draft, request.actor, key, lambda: issue(draft, code))
-        fields = {}
-        if isinstance(entry.event, CodeIssued):
-            fields = to_json(_account(draft, entry.event.participant_id))
+        if not isinstance(first := entry.event, CodeIssued):
+            raise key_reused()
+        if person and not could_mean(draft, person, first.participant_id):
+            raise key_reused()
+        fields = to_json(_account(draft, first.participant_id))
         if not is_repeat:
             # In the fragment, the code reaches no proxy's log.
             url = f"{request.node.settings.public_url.rstrip('/')}/#pair={code}"
@@ -163,7 +168,10 @@ async def make_code_for(request: Request, person: str, body: Keyed) -> Reply:
     """A code that pairs a device for another person, by name or id. They can see who made it."""
     key, me = body.idempotency_key, request.actor
     return await _hand_out_code(
-        request, key, lambda draft, code: people.issue_code_for(draft, me, key, person, code)
+        request,
+        key,
+        lambda draft, code: people.issue_code_for(draft, me, key, person, code),
+        person,
     )
 
 
@@ -236,6 +244,11 @@ async def rename_device(request: Request, device_id: str, body: NewName) -> Repl
     entry, is_repeat = await request.once(
         key, lambda draft: people.rename_device(draft, request.actor, key, device_id, name)
     )
+    first = entry.event
+    if not (
+        isinstance(first, DeviceRenamed) and (first.device_id, first.name) == (device_id, name)
+    ):
+        raise key_reused()
     return receipt(request, entry, is_repeat, {})
 
 

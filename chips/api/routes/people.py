@@ -11,11 +11,13 @@ from chips.api.table import Reply, route
 from chips.core.access import require_no_guest
 from chips.core.admission import groups, people
 from chips.core.draft import Draft
+from chips.core.events.base import Event
 from chips.core.events.senders import EITHER, PERSON
-from chips.core.events.workspace import GivenRole, Role
+from chips.core.events.workspace import GivenRole, GroupSet, Role, RoleChanged
 from chips.core.fields import GroupName, PersonIdOrName
-from chips.core.names import harness_names, labels, people_labels, roster
+from chips.core.names import could_mean, fitting, harness_names, labels, people_labels, roster
 from chips.core.records.workspace import Harness, Person
+from chips.core.repeats import key_reused
 
 
 @frozen(kw_only=True)
@@ -116,6 +118,11 @@ async def change_role(request: Request, person: str, body: NewRole) -> Reply:
     entry, is_repeat = await request.once(
         key, lambda draft: people.change_role(draft, request.actor, key, person, body.role)
     )
+    first = entry.event
+    if not (isinstance(first, RoleChanged) and first.role == body.role):
+        raise key_reused()
+    if is_repeat and not await request.do(lambda d: could_mean(d, person, first.participant_id)):
+        raise key_reused()
     return receipt(request, entry, is_repeat, {})
 
 
@@ -143,12 +150,22 @@ async def list_groups(request: Request) -> Reply:
 @route("POST", "/v1/groups", PERSON, Receipt, statuses=CREATED, body=GroupChange)
 async def change_group(request: Request, body: GroupChange) -> Reply:
     """Make a group, or change who is in it."""
-    key = body.idempotency_key
+    key, me = body.idempotency_key, request.actor
     entry, is_repeat = await request.once(
-        key,
-        lambda draft: groups.change(draft, request.actor, key, body.name, body.add, body.remove),
+        key, lambda draft: groups.change(draft, me, key, body.name, body.add, body.remove)
     )
+    if is_repeat:
+        await request.do(lambda draft: _require_done(draft, body, entry.event))
     return receipt(request, entry, is_repeat, {})
+
+
+def _require_done(draft: Draft, change: GroupChange, first: Event) -> None:
+    if not (isinstance(first, GroupSet) and first.name == change.name):
+        raise key_reused()
+    members = {each: draft.get(Person, each).name for each in first.members}
+    joined = all(fitting(each, members) for each in change.add)
+    if not joined or any(fitting(each, members) for each in change.remove):
+        raise key_reused()
 
 
 @route("DELETE", "/v1/groups/<group>", PERSON, Done)

@@ -10,10 +10,11 @@ from chips.core.actions import Rule
 from chips.core.admission.policies import set_workspace_policy
 from chips.core.draft import Draft
 from chips.core.events.senders import PERSON
-from chips.core.events.workspace import WorkspacePolicy
+from chips.core.events.workspace import WorkspacePolicy, WorkspacePolicySet
 from chips.core.limits import workspace_policy_for
-from chips.core.names import people_labels
+from chips.core.names import as_stored, people_labels
 from chips.core.policy import LEVELS, describe
+from chips.core.repeats import key_reused
 from chips.core.schema import to_json
 
 
@@ -64,7 +65,10 @@ async def get_policy(request: Request) -> Reply:
 async def set_policy(request: Request, body: PolicyChange) -> Reply:
     """Replace the workspace's policy. Its rules may give people by name."""
     key, me = body.idempotency_key, request.actor
+    sent = WorkspacePolicySet(idempotency_key=key, policy=body.policy)
     entry, is_repeat = await request.once(
         key, lambda draft: set_workspace_policy(draft, me, key, body.policy, body.replaces)
     )
+    if is_repeat and entry.event != await request.do(lambda draft: as_stored(draft, sent)):
+        raise key_reused()
     return receipt(request, entry, is_repeat, {})

@@ -14,21 +14,23 @@ def harnesses() -> None:
 
 
 @harnesses.command("list")
+@click.option("--all", "gone", is_flag=True, help="Retired ones too.")
 @json_option
-def list_harnesses(as_json: bool) -> None:
+def list_harnesses(gone: bool, as_json: bool) -> None:
     """Each harness, with its level and what it has spent this month."""
     client = Client.load()
     named = names(client)
 
     def row(harness: Record) -> tuple[object, ...]:
-        month = money(harness["month_usd"] or 0)
-        if harness["budget_usd"] is not None:
-            month += f" of {money(harness['budget_usd'])}"
-        owner, level = named.get(harness["owner_id"]), harness["policy"]["autonomy"]
-        return harness["harness_id"], harness["name"], owner, level, harness["open_asks"], month
+        month = "" if harness["month_usd"] is None else money(harness["month_usd"])
+        if month and harness["budget_in_force_usd"] is not None:
+            month += f" of {money(harness['budget_in_force_usd'])}"
+        owner, level = named.get(harness["owner_id"]), harness["notes"]["level"]
+        return harness["harness_id"], harness["label"], owner, level, harness["open_asks"], month
 
     headings = ("Id", "Name", "Owner", "Level", "Asks", "This month")
-    show_list(client.harnesses(), as_json, headings, row, "No harnesses. See `chips connect`.")
+    listed = client.items("/harnesses", gone=gone)
+    show_list(listed, as_json, headings, row, "No harnesses. See `chips connect`.")
 
 
 @harnesses.command()
@@ -38,6 +40,6 @@ def remove(name: str, yes: bool) -> None:
     """Retire a harness and all its tokens. Its history stays."""
     client = Client.load()
     harness = client.harness(name)
-    confirm(f"Retire {harness['name']}? Its hooks will refuse every action.", yes)
+    confirm(f"Retire {harness['label']}? Its hooks will refuse every action.", yes)
     client.delete(f"/harnesses/{harness['harness_id']}")
-    say(f"Retired {harness['name']}.")
+    say(f"Retired {harness['label']}.")

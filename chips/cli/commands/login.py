@@ -24,7 +24,8 @@ from chips.local.logins import Login, private_half, saved_logins, use_login
 def login(url: str, code: tuple[str, ...], name: str | None, certfile: str | None) -> None:
     """Pair this terminal with a Chips elsewhere.
 
-    Give its address and a code from `chips pair` or an invitation, or just the pairing link.
+    Give its address and a code, or just the pairing link. The code comes from `chips pair` on
+    another device of yours, or from an admin.
     With no code, go back to a server that this terminal was paired with before.
     """
     server = origin(url)
@@ -36,6 +37,6 @@ def login(url: str, code: tuple[str, ...], name: str | None, certfile: str | Non
     elif earlier := [each for each in saved_logins() if each.url == server]:
         use_login(earlier[0])
     else:
-        raise Failure(f"Give a code from `chips pair` or an invitation: chips login {server} CODE")
+        raise Failure(f"Give a code, your own or one from an admin: chips login {server} CODE")
     me = Client.load().get("/me")
     say(f"This terminal now speaks to {server} as {me['name']} ({me['role']}).")

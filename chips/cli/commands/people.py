@@ -6,7 +6,7 @@ from chips.cli.confirming import confirm, yes_option
 from chips.cli.device import Client
 from chips.cli.listing import ListsByDefault, show_list
 from chips.cli.pairing import show_code
-from chips.cli.terminal.output import json_option, say
+from chips.cli.terminal.output import json_option, note, say
 
 _ROLES = click.Choice(["admin", "member", "guest"], case_sensitive=False)
 
@@ -26,7 +26,7 @@ def list_people(as_json: bool) -> None:
         ("Id", "Name", "Role", ""),
         lambda person: (
             person["id"],
-            person["name"],
+            person["label"],
             person["role"],
             "away" * bool(person["away"]),
         ),
@@ -39,18 +39,38 @@ def list_people(as_json: bool) -> None:
 @json_option
 def invite(name: str, role: str, as_json: bool) -> None:
     """Make a code with which a new person pairs their first device."""
-    show_code(Client.load().post("/invites", {"name": name, "role": role}), as_json)
+    invited = Client.load().post("/invites", {"name": name, "role": role})
+    show_code(invited, as_json)
+    if invited["name"] != name.strip():
+        note(f"Someone else is called {name} too, so this new person is {invited['name']}.")
+        note("To give someone who is here already a new code, use `chips people code`.")
+
+
+@people.command()
+@click.argument("who")
+@json_option
+def code(who: str, as_json: bool) -> None:
+    """Make a new code for someone whose invitation lapsed, or who lost their device."""
+    client = Client.load()
+    show_code(client.post(f"/people/{client.person(who)['id']}/codes"), as_json)
 
 
 @people.command("role")
 @click.argument("who")
 @click.argument("role", type=_ROLES)
-def set_role(who: str, role: str) -> None:
-    """Change what a person may do."""
+@yes_option
+def set_role(who: str, role: str, yes: bool) -> None:
+    """Change what a person may do. A guest has no harnesses, so theirs are retired."""
     client = Client.load()
     person = client.person(who)
+    owned = [each for each in client.participants() if each["owner_id"] == person["id"]]
+    if role == "guest" and owned:
+        retired = ", ".join(each["label"] for each in owned)
+        confirm(f"A guest has no harnesses, so this retires {retired}. Go on?", yes)
     client.post(f"/people/{person['id']}/role", {"role": role})
-    say(f"{person['name']} now has the role {role}.")
+    say(f"{person['label']} now has the role {role}.")
+    for harness in owned if role == "guest" else ():
+        say(f"Retired {harness['label']}.")
 
 
 @people.command()
@@ -60,6 +80,6 @@ def remove(who: str, yes: bool) -> None:
     """Remove a person, with their devices and harnesses."""
     client = Client.load()
     person = client.person(who)
-    confirm(f"Remove {person['name']}, with their devices and harnesses?", yes)
+    confirm(f"Remove {person['label']}, with their devices and harnesses?", yes)
     client.delete(f"/people/{person['id']}")
-    say(f"Removed {person['name']}.")
+    say(f"Removed {person['label']}.")

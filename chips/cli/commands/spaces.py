@@ -26,7 +26,7 @@ def list_spaces(as_json: bool) -> None:
             named.get(member, member) + ("" if role == "member" else f" ({role})")
             for member, role in space["members"].items()
         )
-        return space["space_id"], space["kind"], space["title"], ", ".join(members)
+        return space["space_id"], space["kind"], space["label"], ", ".join(members)
 
     headings = ("Id", "Kind", "Title", "Members")
     show_list(client.get("/spaces")["spaces"], as_json, headings, row, "No spaces.")
@@ -56,7 +56,7 @@ def add(space: str, who: str, role: str | None) -> None:
 @click.argument("space")
 @click.argument("who")
 def remove(space: str, who: str) -> None:
-    """Take a person or a harness out of a space."""
+    """Take a harness, or a person with their harnesses, out of a space."""
     member, title = _change("membership.removed", space, who)
     print_line(f"{member} is no longer in {title}.")
 
@@ -65,4 +65,4 @@ def _change(event_type: str, space: str, who: str, **fields: str | None) -> tupl
     client = Client.load()
     place, member = client.space(space), client.participant(who)
     client.send(event_type, space_id=place["space_id"], participant_id=member["id"], **fields)
-    return member["name"], place["title"] or place["space_id"]
+    return member["label"], place["label"]

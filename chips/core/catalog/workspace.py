@@ -2,7 +2,7 @@
 
 from chips.core.admission import policies as admit_policies
 from chips.core.admission import spaces as admit_spaces
-from chips.core.catalog.row import EventType, as_sent, never
+from chips.core.catalog.row import EventType, as_sent, never, nothing
 from chips.core.events import workspace as events
 from chips.core.events.senders import CHIPS, PERSON
 from chips.core.projection import policies, workspace
@@ -16,6 +16,7 @@ ROWS = (
     EventType(events.MembershipRemoved, PERSON, admit_spaces.remove, workspace.leave),
     EventType(events.PresenceUpdated, PERSON, as_sent, workspace.set_presence),
     EventType(events.WorkspacePolicySet, CHIPS, never, policies.set_workspace_policy),
+    EventType(events.PolicyFileApplied, CHIPS, never, nothing),
     EventType(events.BudgetWarning, CHIPS, never, workspace.warn),
     EventType(events.HarnessRegistered, CHIPS, never, workspace.register),
     EventType(events.HarnessRemoved, CHIPS, never, workspace.retire),

@@ -79,12 +79,16 @@ class PolicyUpdated(HarnessEvent):
     With no `budget_usd` the budget stays as it was. Send the policy that you read as `replaces`,
     and if it has changed since, this is refused with `stale: true` rather than undo that change.
     A space with no policy of its own has the harness's level and no rules.
+
+    What an admin adds or sets here, the harness's owner cannot undo. With `adopted`, which an
+    admin's policy file sets, that goes for all of it.
     """
 
     type = "policy.updated"
     policy: Policy
     replaces: Policy | None = None
     budget_usd: Amount | None = None
+    adopted: Annotated[bool | None, BY_CHIPS] = None
 
 
 @frozen(kw_only=True)
@@ -265,6 +269,14 @@ class WorkspacePolicySet(Event):
 
     type = "workspace.policy_set"
     policy: WorkspacePolicy
+
+
+@frozen(kw_only=True)
+class PolicyFileApplied(Event):
+    """The events just before this one made the workspace match the file with this digest."""
+
+    type = "policy.file_applied"
+    sha256: str
 
 
 @frozen(kw_only=True)

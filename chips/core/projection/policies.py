@@ -43,6 +43,8 @@ def _admins_part_after(
     """A rule is an admin's if an admin added it, and so is a level set for someone else."""
     was, new = limits.own_policy(harness, event.space_id), event.policy
     part = limits.admins_part(harness, event.space_id)
+    if event.adopted:
+        return evolve(part, rules=new.rules, level=new.autonomy)
     rules = [
         rule
         for rule in new.rules
