@@ -17,8 +17,17 @@ BODIES = {
     "POST /v1/harnesses/{harness_id}/spaces": {"key": "{new:key}", "title": "A branch"},
     "POST /v1/policy/explain": {"harness_id": "{harness_id}", "action": {"kind": "deploy"}},
     "POST /v1/prices": {"model": "{new:model}", **PRICE},
-    "POST /v1/invites": {"name": "Newcomer", "role": "guest"},
-    "POST /v1/people/{person_id}/role": {"role": "guest"},
+    "POST /v1/invites": {"name": "{new:person}", "role": "guest"},
+    "POST /v1/people/{person}/role": {"role": "guest"},
+    "POST /v1/devices/{device_id}/name": {"name": "Old phone"},
+    "POST /v1/groups": {"name": "{group_name}", "add": ["{person_id}"]},
+    "POST /v1/workspace/policy": {"policy": {"highest_level": 3, "rules": []}},
+    "POST /v1/auditors": {"name": "{new:siem}"},
+    "POST /v1/connections": {"name": "{new:agent}"},
+    "POST /v1/connect": {"name": "{new:agent}", "code": "{code}"},
+    "POST /v1/pair/preview": {"code": "{code}"},
+    "POST /v1/markdown": {"text": "*Plan*"},
+    "PUT /v1/push/settings": {"finish_after_seconds": 60},
     "PUT /v1/push/subscription": "{subscription}",
     "POST /v1/push/routes": {"kind": "ntfy", "url": "{topic_url}"},
     "POST /v1/push/test": {"route_id": "{route_id}"},
@@ -49,6 +58,11 @@ EVENTS = {
     "step.log": _RUN
     | {"step_id": "1", "status": "failed", "title": "Look", "tool": "ls", "kind": "tool"}
     | {"summary": "Looked", "duration_ms": 3, "error": "Gone"},
+    "run.alive": _RUN | {"lease_seconds": 600},
+    "step.unapproved": _RUN
+    | {"step_id": "1", "why": "unasked", "title": "ls", "action": {"kind": "shell.exec"}},
+    "steer.delivered": _RUN | {"steers": [1]},
+    "stop.lifted": _SPACE | {"ended_run_id": "{stopped_run_id}"},
     "approval.request": _RUN
     | {"approval_id": "{new:apr}", "risk": ["legal"], "expires_in": 600, "fallback": "deny"}
     | {
@@ -108,11 +122,12 @@ ADMITTED = {
     type: senders.split()
     for senders, types in {
         "harness": "run.status run.plan run.completed run.failed step.log approval.request"
-        " approval.executed question.ask usage context.usage checkpoint artifact.create handoff",
+        " approval.executed question.ask usage context.usage checkpoint artifact.create handoff"
+        " run.alive step.unapproved steer.delivered",
         "harness neighbour": "run.started session.started session.ended session.renamed",
         "harness keeper member guest": "message.post",
         "harness keeper": "approval.resolved question.answered",
-        "keeper member": "run.pause run.resume run.cancel run.steer",
+        "keeper member": "run.pause run.resume run.cancel run.steer stop.lifted",
         "keeper": "approval.routed membership.added membership.removed policy.cleared",
         "keeper admin": "policy.updated standing.stopped budget.cleared",
         "keeper member outsider admin": "space.created",

@@ -7,7 +7,6 @@ from functools import cache, cached_property
 import jsonschema_rs
 
 from chips.api.openapi import document, template
-from chips.api.routes import reference  # noqa: F401 (fills the table)
 from chips.api.table import all_routes
 from chips.core.ids import new_id
 from chips.core.wire import dumps
@@ -37,6 +36,11 @@ class Scene:
         return self.run_id
 
     @cached_property
+    def stopped_run_id(self):
+        self.team.keeper.send("run.cancel", run_id=self.run_id)
+        return self.run_id
+
+    @cached_property
     def approval_id(self):
         return self.harness.ask()["approval_id"]
 
@@ -59,7 +63,22 @@ class Scene:
 
     @cached_property
     def person_id(self):
-        return self.team.admin.post("/invites", {"name": "Newcomer"})["participant_id"]
+        return self.team.admin.post("/invites", {"name": new_id("person")})["participant_id"]
+
+    person = property(lambda self: self.person_id)
+
+    @cached_property
+    def group_name(self):
+        return new_id("group").lower()
+
+    @cached_property
+    def group(self):
+        self.team.admin.post("/groups", {"name": self.group_name, "add": [self.person_id]})
+        return self.group_name
+
+    @cached_property
+    def auditor_id(self):
+        return self.team.admin.post("/auditors", {"name": new_id("siem")})["auditor_id"]
 
     @cached_property
     def member_id(self):
@@ -94,6 +113,8 @@ class Scene:
         """The string `{name}` becomes that thing of the scene's, and `{new:apr}` a new id."""
         if isinstance(value, dict):
             return {name: self.fill(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.fill(item) for item in value]
         if isinstance(value, str) and (blank := re.fullmatch(r"\{(new:)?(\w+)\}", value)):
             return new_id(blank[2]) if blank[1] else getattr(self, blank[2])
         return value

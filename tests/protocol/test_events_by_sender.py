@@ -14,7 +14,9 @@ SENDERS = ["harness", "neighbour", "stranger", "keeper", "member", "guest", "out
 CHIPS_ONLY = """
     hello message.new lane.updated budget.warning approval.judged harness.registered harness.removed
     token.issued token.revoked person.added person.role_changed person.removed code.issued
-    device.paired device.revoked price.set price.removed
+    device.paired device.revoked price.set price.removed clock.set_back workspace.policy_set
+    group.set group.removed auditor.added auditor.revoked device.renamed push.route_set
+    push.route_removed push.settings_changed
 """.split()  # noqa: SIM905
 
 REQUIRED = {

@@ -31,7 +31,7 @@ CHECKS = [
 # These make the server post to an address that the caller gives.
 POST_ELSEWHERE = {"PUT /v1/push/subscription", "POST /v1/push/routes", "POST /v1/push/test"}
 FUZZED = [name for name in BY_NAME if name not in POST_ELSEWHERE]
-IDS = {"run_id", "space_id", "harness_id", "approval_id", "ask_id", "person_id", "standing_id"}
+IDS = {"run_id", "space_id", "harness_id", "approval_id", "ask_id", "person", "standing_id"}
 NEW_IDS = {
     "run.started": "run_id",
     "space.created": "space_id",
@@ -112,7 +112,7 @@ def test_every_answer_is_one_that_the_document_describes(team, schema, session, 
 
     fuzz()
     assert statuses
-    assert not statuses[401] or name == "POST /v1/pair", "a request was wrongly signed"
+    assert not statuses[401] or BY_NAME[name].callers is None, "a request was wrongly signed"
 
 
 def modes(name):

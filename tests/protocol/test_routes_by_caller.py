@@ -6,13 +6,20 @@ import pytest
 
 from chips.api.app import App
 from tests.protocol.scene import BY_NAME, Scene, assert_described
+from tests.protocol.team import Team
 
 UNKNOWN = ["nobody", "revoked_token", "revoked_device"]
 KNOWN = ["harness", "neighbour", "stranger", "keeper", "member", "guest", "outsider", "admin"]
 
 # The callers in UNKNOWN get 401, except from a route that is open to anyone. The push
 # service here is one that the operator named, where only an admin may subscribe a browser.
-OPEN_TO_ANYONE = {"GET /openapi.json": 200, "GET /v1/health": 200, "POST /v1/pair": 201}
+OPEN_TO_ANYONE = {
+    "GET /openapi.json": 200,
+    "GET /v1/health": 200,
+    "POST /v1/pair": 201,
+    "POST /v1/pair/preview": 200,
+    "POST /v1/connect": 201,
+}
 TABLE = """
                                                      ┌ harnesses ┐ ┌───── people ──────┐
                                                       own nbr str  keep mem gst out adm
@@ -32,6 +39,8 @@ GET /v1/questions                                     200 200 200   200 200 200 
 GET /v1/questions/{ask_id}                            200 200 404   200 200 200 404 404
 GET /v1/questions/{ask_id}/wait                       200 200 404   200 200 200 404 404
 POST /v1/questions/{ask_id}/answer                    403 403 403   201 403 403 403 403
+GET /v1/approvals/{approval_id}/secrets               403 403 403   200 403 403 404 404
+GET /v1/questions/{ask_id}/secrets                    403 403 403   200 403 403 404 404
 GET /v1/spaces                                        200 200 200   200 200 200 200 200
 GET /v1/harnesses/{harness_id}/spaces                 200 200 404   200 200 200 404 200
 POST /v1/harnesses/{harness_id}/spaces                201 403 403   403 403 403 403 403
@@ -48,13 +57,28 @@ POST /v1/pairing-codes                                403 403 403   201 201 201 
 POST /v1/invites                                      403 403 403   403 403 403 403 201
 GET /v1/devices                                       403 403 403   200 200 200 200 200
 DELETE /v1/devices/{device_id}                        403 403 403   200 403 403 403 200
-POST /v1/people/{person_id}/role                      403 403 403   403 403 403 403 201
-DELETE /v1/people/{person_id}                         403 403 403   403 403 403 403 200
+POST /v1/people/{person}/role                         403 403 403   403 403 403 403 201
+DELETE /v1/people/{person}                            403 403 403   403 403 403 403 200
+POST /v1/people/{person}/codes                        403 403 403   403 403 403 403 201
+GET /v1/pairing-codes                                 403 403 403   200 200 200 200 200
+POST /v1/devices/{device_id}/name                     403 403 403   201 403 403 403 201
+GET /v1/groups                                        403 403 403   200 200 403 200 200
+POST /v1/groups                                       403 403 403   403 403 403 403 201
+DELETE /v1/groups/{group}                             403 403 403   403 403 403 403 200
+GET /v1/workspace/policy                              403 403 403   200 200 403 200 200
+POST /v1/workspace/policy                             403 403 403   403 403 403 403 201
+GET /v1/auditors                                      403 403 403   403 403 403 403 200
+POST /v1/auditors                                     403 403 403   403 403 403 403 201
+DELETE /v1/auditors/{auditor_id}                      403 403 403   403 403 403 403 200
+POST /v1/connections                                  403 403 403   201 201 403 201 201
+POST /v1/disconnect                                   200 200 200   403 403 403 403 403
+POST /v1/markdown                                     403 403 403   200 200 200 200 200
 GET /v1/prices                                        200 200 200   200 200 200 200 200
 POST /v1/prices                                       403 403 403   403 403 403 403 201
 DELETE /v1/prices/{model}                             403 403 403   403 403 403 403 200
 GET /v1/spend                                         403 403 403   200 200 200 200 200
 GET /v1/push                                          403 403 403   200 200 200 200 200
+PUT /v1/push/settings                                 403 403 403   200 200 200 200 200
 PUT /v1/push/subscription                             403 403 403   403 403 403 403 200
 POST /v1/push/routes                                  403 403 403   201 201 201 201 201
 DELETE /v1/push/routes/{route_id}                     403 403 403   200 404 404 404 200
@@ -84,6 +108,9 @@ def test_no_route_is_left_out(chips):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_each_caller_gets_its_status_in_the_described_shape(team, name):
+    if name == "POST /v1/disconnect":  # It revokes the token that calls it.
+        team = Team(team.nobody.server)
+
     def new_scene():
         return Scene(
             team, team.new_harness() if BY_NAME[name].handler.__name__ == "retire" else None
