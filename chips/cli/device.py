@@ -34,6 +34,10 @@ WAIT_ROUND_SECONDS = ROUND_SECONDS
 _RESTART_SECONDS = 4
 _PASSING = (None, 502, 503, 504)  # No answer at all, or a proxy's or a database's bad moment.
 _PATIENCES_FOR_WORK = 6  # A write or a stream may have more to do than a read.
+_PAIRING_AGAIN = (
+    " To pair again: `chips login URL CODE`, with a code from another device of yours or from an"
+    " admin (`chips people code NAME`). The owner can run `chips recover` on the server."
+)
 
 
 @define
@@ -44,14 +48,18 @@ class Client:
     device_id: str | None = None
     key: Ed25519PrivateKey | None = field(default=None, repr=False)
     certfile: str | None = None
+    token: str | None = field(default=None, repr=False)  # An auditor's, in place of a device.
     _chips: Endpoint = field(init=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
+        if self.token and not self.token.strip().isprintable():
+            raise Failure("The token is damaged.")
+        self._chips = Endpoint(self.url, self.certfile, self._credential, fraction=Decimal)
+
+    def _credential(self, method: str, target: str, key: str, body: bytes) -> dict[str, str]:
         if self.device_id and self.key:
-            signer = partial(signed_headers, self.device_id, self.key.sign)
-            self._chips = Endpoint(self.url, self.certfile, signer, fraction=Decimal)
-        else:
-            self._chips = Endpoint(self.url, self.certfile, fraction=Decimal)
+            return signed_headers(self.device_id, self.key.sign, method, target, key, body)
+        return {"Authorization": f"Bearer {self.token.strip()}"} if self.token else {}
 
     @classmethod
     def load(cls) -> Self:
@@ -98,11 +106,12 @@ class Client:
                 return
             most = most and most - len(page[name])
 
-    def stream(self, path: str, **query: Any) -> "Stream":
+    def stream(self, path: str, body: Record | None = None, **query: Any) -> "Stream":
         """An answer to read line by line. Reading raises OSError if it breaks off."""
-        target, seconds = _target(path, query), self._chips.patience * _PATIENCES_FOR_WORK
-        opening = partial(self._chips.opening, "GET", target, None)
-        return Stream(self._ask(opening, self._chips.patience, is_write=False), seconds)
+        method, key = ("GET", "") if body is None else ("POST", new_id("key"))
+        opening = partial(self._chips.opening, method, _target(path, query), body, key=key)
+        answer = self._ask(opening, self._chips.patience + _waited(query), is_write=False)
+        return Stream(answer, self._chips.patience * _PATIENCES_FOR_WORK + _waited(query))
 
     def harness(self, name_or_id: str) -> Record:
         live = self.harnesses()
@@ -133,9 +142,8 @@ class Client:
         """Each retry carries the same idempotency key, so a write lands once."""
         key, is_write = new_id("key") if method == "POST" else "", method != "GET"
         seconds = self._chips.patience * (_PATIENCES_FOR_WORK if is_write else 1)
-        seconds += float(query.get("timeout") or query.get("wait") or 0)
         requesting = partial(self._chips.requesting, method, _target(path, query), body, key=key)
-        return self._ask(requesting, seconds, is_write)
+        return self._ask(requesting, seconds + _waited(query), is_write)
 
     def _ask(self, attempt: Callable[[float], "Flow[T]"], seconds: float, is_write: bool) -> T:
         may_have_landed = False
@@ -153,7 +161,7 @@ class Client:
         except Refused as refusal:
             words = refusal.error["message"]
             if refusal.status == 401 and self.device_id:
-                words += " To pair again: `chips login URL CODE`, or `chips recover` on the server."
+                words += _PAIRING_AGAIN
             raise Refused(words, refusal.status, refusal.error) from None
         except Unreachable as failure:
             words = failure.message
@@ -190,6 +198,11 @@ class _Body(io.RawIOBase):
         return len(piece)
 
 
+def _waited(query: Record) -> float:
+    """How long the request itself tells Chips to be silent."""
+    return float(query.get("timeout") or query.get("wait") or 0)
+
+
 def _target(path: str, query: Record) -> str:
     given = {
         name: str(value).lower() if isinstance(value, bool) else value
@@ -203,19 +216,29 @@ def _target(path: str, query: Record) -> str:
 def find(
     noun: str, typed: str, records: list[Record], id_field: str, name_field: str, listing: str
 ) -> Record:
-    """The one record that `typed` names: by id, by name in any case, or by the end of its id."""
+    """The one record that `typed` names: by id, by name or label, or by the end of its id."""
     wanted = typed.strip().casefold()
     if read_id(wanted, wanted[:3]):
         found = [each for each in records if each[id_field].casefold() == wanted]
     else:
         found = (
             [each for each in records if each[name_field] == typed]
-            or [each for each in records if (each[name_field] or "").casefold() == wanted]
+            or _named_loosely(typed, records, name_field)
             or [e for e in records if len(wanted) >= 6 and e[id_field].casefold().endswith(wanted)]
         )
     if not found:
         raise Failure(f"There is no {noun} “{typed}”. See `{listing}`.")
     if len(found) > 1:
-        ids = ", ".join(each[id_field] for each in found[:5])
-        raise Failure(f"More than one {noun} fits “{typed}”. Give its id: {ids}.")
+        labels = {f"“{each['label']}”" for each in found if "label" in each}
+        choices = sorted(labels) if len(labels) == len(found) else [e[id_field] for e in found]
+        raise Failure(f"More than one {noun} fits “{typed}”. Say which: {', '.join(choices[:5])}.")
     return found[0]
+
+
+def _named_loosely(typed: str, records: list[Record], name_field: str) -> list[Record]:
+    from chips.core.names import plain  # It loads the whole core, which an exact name is spared.
+
+    def spellings(record: Record) -> set[str]:
+        return {plain(record.get(each) or "") for each in (name_field, "label")} - {""}
+
+    return [each for each in records if plain(typed) in spellings(each)]

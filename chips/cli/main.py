@@ -16,7 +16,7 @@ SECTIONS = {
     "Start": ("up", "connect", "disconnect", "pair", "open", "login", "notify"),
     "Decide": ("inbox", "show", "reveal", "approve", "deny", "answer", "hand-on", "ask", "away"),
     "Supervise": ("runs", "say", "policy", "spend", "prices", "log", "audit"),
-    "Team": ("people", "groups", "spaces", "devices", "harnesses", "tokens"),
+    "Team": ("people", "groups", "spaces", "devices", "harnesses", "tokens", "auditors"),
     "Operate": (
         *("doctor", "service", "backup", "restore", "recover"),
         *("redact", "retention", "uninstall"),
