@@ -43,3 +43,13 @@ SELECT version FROM projections;
 
 -- name: set_projected_by
 UPDATE projections SET version = $1;
+
+-- name: exported
+-- The last seq of a page of about 4 MB at most, and its lines.
+SELECT max(seq), string_agg(
+    left(body, -1) || ',"digest":"' || digest || '","hash":"' || hash || E'"}}\n', '' ORDER BY seq)
+FROM (
+    SELECT *, sum(octet_length(body)) OVER (ORDER BY seq) - octet_length(body) AS before
+    FROM events WHERE seq > $1 AND seq <= $2 ORDER BY seq LIMIT 1000
+) AS page
+WHERE before < 4000000;

@@ -8,11 +8,12 @@ from chips.core.access import require_member
 from chips.core.admission.prepared import Prepared
 from chips.core.catalog import EVENT_TYPES
 from chips.core.draft import Draft
-from chips.core.events import asks, runs, workspace
+from chips.core.events import asks, erasure, runs, workspace
 from chips.core.events.base import Event
 from chips.core.log import Actor, Entry, receipt_for
 from chips.core.masking.masks import NO_SECRETS, Secrets
 from chips.core.masking.withheld import require_restorable, withhold
+from chips.core.names import as_stored
 from chips.core.records.asks import Ask, ask_class
 from chips.core.records.runs import ENDED, Run
 from chips.core.records.workspace import Harness
@@ -21,7 +22,7 @@ from chips.core.repeats import require_true_repeat
 
 # All that an ended run still takes: the answer to something that it asked, and what came of it.
 _AFTER_THE_END = (asks.ApprovalResolved, asks.ApprovalExecuted, asks.QuestionAnswered)
-_NEED_NO_SPACE = (workspace.HarnessEvent, workspace.PresenceUpdated)
+_NEED_NO_SPACE = (workspace.HarnessEvent, workspace.PresenceUpdated, erasure.RetentionSet)
 
 
 def once(draft: Draft, sender: Actor, key: str, write: Callable[[], Entry]) -> tuple[Entry, bool]:
@@ -45,7 +46,7 @@ def submit(
     assert event.idempotency_key
     entry, is_repeat = once(draft, sender, event.idempotency_key, write)
     if is_repeat:
-        require_true_repeat(event, entry.event)
+        require_true_repeat(as_stored(draft, event), entry.event)
     return entry, is_repeat
 
 

@@ -2,15 +2,13 @@
 
 from collections.abc import AsyncGenerator
 
-import trio
 from attrs import frozen
 
-from chips.core.ids import digest
-from chips.core.log import GENESIS, chain
-from chips.store.bridge import Database
-from chips.store.replay import Replay, UnknownEvent, Unreadable, pages
+from chips.core.chain import Broken, Chain, altered, missing
+from chips.core.log import GENESIS
+from chips.store.bridge import Connection, Database
+from chips.store.replay import QUERIES, Replay, UnknownEvent, Unreadable, pages
 from chips.store.rows import EventRow
-from chips.store.sql import QUERIES
 
 
 @frozen(kw_only=True)
@@ -21,52 +19,61 @@ class Progress:
 
 @frozen(kw_only=True)
 class Finding(Progress):
+    """`erased` counts the events that have had text erased, last by the event `last_erasure`."""
+
     shows_nulls = True
     ok: bool
     head_seq: int
     head_hash: str
     problem: str | None
     problem_seq: int | None
-
-
-class _Broken(Exception):
-    def __init__(self, problem: str, seq: int | None = None) -> None:
-        self.problem, self.seq = problem, seq
+    erased: int
+    last_erasure: int | None
 
 
 async def export(database: Database, since: int, until: int) -> AsyncGenerator[str]:
     """JSON Lines. A line is the stored body with `digest` and `hash` added as its last fields."""
-    async for rows in pages(database, since, until):
-        yield "".join(
-            f'{row.body[:-1]},"digest":"{row.digest}","hash":"{row.hash}"}}\n' for row in rows
-        )
+    while since < until:
+        [(last, lines)] = await database.fetch(QUERIES["exported"], since, until)
+        if last is None:
+            return
+        yield lines
+        since = last
+
+
+async def hash_at(database: Database, seq: int) -> str | None:
+    rows = await database.fetch("SELECT hash FROM events WHERE seq = $1", seq)
+    return rows[0][0] if rows else None if seq else GENESIS
+
+
+async def snapshot_head(connection: Connection) -> tuple[int, str]:
+    """Begins a transaction that sees the log only up to the head that this returns."""
+    await connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
+    [(seq, hash_)] = await connection.fetch("SELECT seq, hash FROM head")
+    return seq, hash_
 
 
 async def verify(database: Database, kept: tuple[int, str] | None) -> AsyncGenerator[Progress]:
     """Yields progress, and last a `Finding`. `kept` is a head that was noted elsewhere."""
     async with database.connection() as connection:
-        await connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ")
-        head_seq, head_hash, _ = (await connection.fetch(QUERIES["head"]))[0]
-        replay, checked, last_hash = await Replay.begin(connection), 0, GENESIS
+        head_seq, head_hash = await snapshot_head(connection)
+        replay, chain, checked = await Replay.begin(connection), Chain(), 0
         broken = None
         try:
             async for rows in pages(connection):
                 for row in rows:
-                    await _check(row, checked + 1, last_hash, replay)
-                    checked, last_hash = row.seq, row.hash
-                    if kept and kept[0] == checked and kept[1] != last_hash:
+                    await _check(row, chain, replay)
+                    checked = row.seq
+                    if kept and kept[0] == checked and kept[1] != row.hash:
                         problem = f"The log up to event {checked} is not the one that you kept."
-                        raise _Broken(problem, checked)
-                    if checked % 4 == 0:
-                        await trio.lowlevel.checkpoint()
+                        raise Broken(problem, checked)
                 yield Progress(checked=checked, total=head_seq)
-            if checked < max(head_seq, kept[0] if kept else 0):
-                raise _Broken(f"Event {checked + 1} is missing.", checked + 1)
-            if (checked, last_hash) != (head_seq, head_hash):
-                raise _Broken(f"The head does not match event {checked}, the last.", checked)
+            if kept and checked < kept[0]:
+                raise missing(checked + 1)
+            chain.require_whole(head_seq, head_hash)
             if difference := await replay.first_difference():
-                raise _Broken(f"The stored {difference} is not what the log gives.")
-        except _Broken as error:
+                raise Broken(f"The stored {difference} is not what the log gives.")
+        except Broken as error:
             broken = error
     yield Finding(
         ok=broken is None,
@@ -76,19 +83,17 @@ async def verify(database: Database, kept: tuple[int, str] | None) -> AsyncGener
         head_hash=head_hash,
         problem=broken.problem if broken else None,
         problem_seq=broken.seq if broken else None,
+        erased=chain.remains.count,
+        last_erasure=chain.last_erasure,
     )
 
 
-async def _check(row: EventRow, seq: int, previous_hash: str, replay: Replay) -> None:
-    if row.seq != seq:
-        raise _Broken(f"Event {seq} is missing.", seq)
-    altered = _Broken(f"Event {seq} was altered.", seq)
-    if row.digest != digest(row.body) or row.hash != chain(previous_hash, seq, row.digest):
-        raise altered
+async def _check(row: EventRow, chain: Chain, replay: Replay) -> None:
+    chain.add(row.seq, row.type, row.body, row.digest, row.hash)
     try:
         if await replay.apply(row) != row:
-            raise altered
+            raise altered(row.seq)
     except UnknownEvent as error:
-        raise _Broken(str(error), seq) from None
+        raise Broken(str(error), row.seq) from None
     except Unreadable:
-        raise altered from None
+        raise altered(row.seq) from None

@@ -34,7 +34,6 @@ async def rebuild(connection: Connection) -> None:
     await connection.execute(QUERIES["allow_rewriting"])
     replay = await Replay.begin(connection)
     async for page in pages(connection):
-        if stale := [given for row in page if (given := await replay.apply(row)) != row]:
-            await connection.execute(QUERIES["rewrite_events"], stale)
+        await replay.rewrite(page, page)
     await replay.replace_records()
     await connection.execute(QUERIES["set_projected_by"], projection_version())

@@ -3,7 +3,10 @@
 from collections import OrderedDict
 from collections.abc import AsyncIterator
 from itertools import islice
+from time import monotonic
 from typing import Self
+
+import trio
 
 from chips.core.catalog import EVENT_TYPES, project, read_entry
 from chips.core.draft import Sealed, audience
@@ -21,16 +24,21 @@ LAST_SEQ = 2**63 - 1
 # The older half of the records is shelved once either is passed. Bytes are the events' bytes.
 MOST_RECORDS = 400
 MOST_BYTES = 16 * 1024 * 1024
+# Other requests get their turn this often.
+_SECONDS_WITHOUT_PAUSE = 0.001
 
-QUERIES = {
-    name: text.format(
-        unprojected=UNPROJECTED,
-        event_columns=", ".join(EventRow._fields),
-        record_columns=", ".join(RecordRow._fields),
-        compared_columns=", ".join(name for name in RecordRow._fields if name != "version"),
-    )
-    for name, text in named_queries("replay.sql").items()
-}
+
+def queries_in(file_name: str) -> dict[str, str]:
+    blanks = {
+        "unprojected": UNPROJECTED,
+        "event_columns": ", ".join(EventRow._fields),
+        "record_columns": ", ".join(RecordRow._fields),
+        "compared_columns": ", ".join(name for name in RecordRow._fields if name != "version"),
+    }
+    return {name: text.format(**blanks) for name, text in named_queries(file_name).items()}
+
+
+QUERIES = queries_in("replay.sql")
 
 
 class UnknownEvent(BadDatabase):
@@ -65,6 +73,7 @@ class Replay:
         self._at_hand: OrderedDict[Key, Stored | None] = OrderedDict()
         self._changed_at: dict[Key, int] = {}
         self._bytes = 0
+        self._pause_at = 0.0
 
     @classmethod
     async def begin(cls, connection: Connection) -> Self:
@@ -80,6 +89,9 @@ class Replay:
 
     async def apply(self, row: EventRow) -> EventRow:
         """Project the next event. Returns its row, with the columns that its body gives."""
+        if monotonic() > self._pause_at:
+            await trio.lowlevel.checkpoint()
+            self._pause_at = monotonic() + _SECONDS_WITHOUT_PAUSE
         try:
             flat = loads(row.body)
             if flat["type"] not in EVENT_TYPES:
@@ -89,6 +101,12 @@ class Replay:
         except (ValueError, LookupError, TypeError, AssertionError):
             raise Unreadable(f"Event {row.seq} was altered, and cannot be read.") from None
         return event_row(Sealed(Link(entry, "", row.hash), flat, row.body, row.digest, readers))
+
+    async def rewrite(self, stored: list[EventRow], bodies: list[EventRow]) -> None:
+        """Project `bodies`, and store each that now gives another row than the one `stored`."""
+        given = [await self.apply(row) for row in bodies]
+        if stale := [new for new, old in zip(given, stored, strict=True) if new != old]:
+            await self._connection.execute(QUERIES["rewrite_events"], stale)
 
     async def _project(self, entry: Entry, size: int) -> tuple[str, ...] | None:
         while True:
@@ -103,7 +121,7 @@ class Replay:
         self._changed_at.update(dict.fromkeys(state.changes, entry.seq))
         self._bytes += size
         if self._bytes > MOST_BYTES:
-            await self._shelve(len(self._at_hand))
+            await self.shelve_all()
             self._bytes = 0
         elif len(self._at_hand) > MOST_RECORDS:
             await self._shelve(MOST_RECORDS // 2)
@@ -115,6 +133,9 @@ class Replay:
         self._at_hand[key] = read_row(kind, record_id, rows[0][0])[1] if rows else None
         return len(rows[0][0]) if rows else 0
 
+    async def shelve_all(self) -> None:
+        await self._shelve(len(self._at_hand))
+
     async def _shelve(self, count: int) -> None:
         rows = []
         for key in list(islice(self._at_hand, count)):
@@ -125,10 +146,10 @@ class Replay:
 
     async def first_difference(self) -> str | None:
         """The kind and id of a stored record that is not what the replay gave, if there is one."""
-        await self._shelve(len(self._at_hand))
+        await self.shelve_all()
         rows = await self._connection.fetch(QUERIES["first_difference"])
         return " ".join(rows[0]) if rows else None
 
     async def replace_records(self) -> None:
-        await self._shelve(len(self._at_hand))
+        await self.shelve_all()
         await self._connection.execute(QUERIES["replace_records"])

@@ -1,47 +1,51 @@
 """`chips audit`: taking the log elsewhere, and proving that it is whole. Both stream."""
 
-import codecs
-import csv
-import http.client
-import io
+import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
 
 import click
 
-from chips.cli.commands.log import gist, own_fields
 from chips.cli.device import Client, Record
 from chips.cli.files import STDOUT, destination, force_option
+from chips.cli.following import continued, follow
+from chips.cli.spreadsheet import write_csv
+from chips.cli.streams import outcome, whole_lines
 from chips.cli.terminal.output import counted, json_option, note, print_json, say
 from chips.cli.terminal.progress import progress
 from chips.client.errors import Failure
-from chips.core import wire
-from chips.core.text import visible
 
-COLUMNS = (
-    *("seq", "ts", "type", "actor_kind", "actor_id", "device_id", "run_id", "space_id"),
-    *("approval_id", "decision", "summary", "fields", "id", "digest", "hash"),
-)
-
-_LONGEST_CELL = 32_000  # Excel spills a longer one into cells of its own.
-_CUT = "… [cut: the JSON Lines export has the whole]"
-_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _KEPT_HEAD = re.compile(r"\s*(\d{1,18})[:\s]\s*([0-9a-fA-F]{64})\s*")
 
 
 @click.group()
 def audit() -> None:
-    """Export the log, or prove that nothing in it was altered."""
+    """Export the log, or prove that nothing in it was altered.
+
+    With CHIPS_AUDIT_TOKEN and CHIPS_URL set, these use that token instead of this terminal's key.
+    """
 
 
-def _whole_lines(stream: Iterable[bytes]) -> Iterator[bytes]:
-    """They just stop if the connection drops, so the caller checks that it got the last one."""
-    with suppress(OSError, http.client.HTTPException):
-        yield from (line for line in stream if line.endswith(b"\n"))
+def _client() -> Client:
+    if not (token := os.environ.get("CHIPS_AUDIT_TOKEN", "").strip()):
+        return Client.load()
+    if not (url := os.environ.get("CHIPS_URL", "").strip()):
+        raise Failure("CHIPS_AUDIT_TOKEN is set, so set CHIPS_URL too.")
+    return Client(url.rstrip("/"), token=token)
+
+
+def _follow(output: Path, since: int) -> None:
+    client = _client()
+    with suppress(KeyboardInterrupt):
+        if output == STDOUT or (output.exists() and not output.is_file()):
+            with destination(output, force=False) as file:
+                follow(client, file, (since, None))
+        else:
+            with continued(output) as (file, place):
+                follow(client, file, place or (since, None))
 
 
 @audit.command()
@@ -61,13 +65,22 @@ def _whole_lines(stream: Iterable[bytes]) -> Iterator[bytes]:
     default=STDOUT,
     help="[default: stdout]",
 )
+@click.option("-f", "--follow", "follows", is_flag=True, help="Go on for good. A file is resumed.")
 @force_option
-def export(form: str | None, since: int, output: Path, force: bool) -> None:
+def export(form: str | None, since: int, output: Path, follows: bool, force: bool) -> None:
     """Write every event, with its hash, as JSON Lines or CSV."""
-    to_file = output != STDOUT
     as_csv = form == "csv" if form else output.suffix.lower() == ".csv"
-    client = Client.load()
-    response = client.stream("/audit/export", since=since)
+    if follows and (as_csv or force):
+        raise click.UsageError("--follow adds JSON Lines to a file, so it takes no CSV or --force.")
+    if follows:
+        _follow(output, since)
+    else:
+        _export(output, since, as_csv, force)
+
+
+def _export(output: Path, since: int, as_csv: bool, force: bool) -> None:
+    to_file = output != STDOUT
+    response = _client().stream("/audit/export", since=since)
     total = max(int(response.headers["X-Chips-Head-Seq"]) - since, 0)
     with (
         destination(output, force) as file,
@@ -76,7 +89,7 @@ def export(form: str | None, since: int, output: Path, force: bool) -> None:
 
         def lines() -> Iterator[bytes]:
             count = 0
-            for count, line in enumerate(_whole_lines(io.BufferedReader(response, 1 << 16)), 1):
+            for count, line in enumerate(whole_lines(response), 1):
                 if not count % 1000:
                     report(count, total)
                 yield line
@@ -87,35 +100,11 @@ def export(form: str | None, since: int, output: Path, force: bool) -> None:
                 )
 
         if as_csv:
-            _write_csv(lines(), file, "utf-8-sig" if to_file else "utf-8")  # Excel needs the mark.
+            write_csv(lines(), file, with_mark=to_file)
         else:
             file.writelines(lines())
     if to_file:
         note(f"Wrote {counted(total, 'event')} to {output}.")
-
-
-def _write_csv(lines: Iterable[bytes], file: IO[bytes], encoding: str) -> None:
-    writer = csv.writer(codecs.getwriter(encoding)(file))
-    writer.writerow(COLUMNS)
-    for event in map(wire.loads, lines):
-        actor = event["actor"]
-        row = event | {
-            "actor_kind": actor["kind"],
-            "actor_id": actor["id"],
-            "device_id": actor.get("device_id"),
-            "summary": gist(event),
-            "fields": wire.dumps(own_fields(event)),
-        }
-        writer.writerow([_cell(str(row.get(column) or "")) for column in COLUMNS])
-
-
-def _cell(text: str) -> str:
-    """Text that a spreadsheet shows, and never runs as a formula."""
-    if not (text.isascii() and text.isprintable()):
-        text = visible(text)
-    if len(text) > _LONGEST_CELL:
-        text = text[:_LONGEST_CELL] + _CUT
-    return f"'{text}" if _FORMULA.match(text) else text
 
 
 @audit.command()
@@ -130,20 +119,20 @@ def verify(head: str | None, as_json: bool) -> None:
     kept = _KEPT_HEAD.fullmatch(head or "")
     if head is not None and not kept:
         raise Failure("--head takes SEQ:HASH, as `chips audit verify` prints it.")
-    query = {"seq": kept[1], "hash": kept[2].lower()} if kept else {}
-    client = Client.load()
-    result: Record = {}
-    with progress("Verifying") as report:
-        for result in map(wire.loads, _whole_lines(client.stream("/audit/verify", **query))):
-            report(result["checked"], result["total"])
-    if "ok" not in result:
-        raise Failure("The check broke off before its end, so nothing is proved. Try again.")
+    query: Record = {"seq": kept[1], "hash": kept[2].lower()} if kept else {}
+    broke_off = "The check broke off before its end, so nothing is proved. Try again."
+    result = outcome(_client().stream("/audit/verify", **query), "Verifying", "ok", broke_off)
     if as_json:
         print_json(result)
     elif result["ok"]:
         say(f"The log holds: {counted(result['checked'], 'event')} checked.", fg="green")
         if kept:
             say(f"It still has the head that you kept, at event {kept[1]}.")
+        if erasure := result["last_erasure"]:
+            erased = counted(result["erased"], "event")
+            say(f"Text was erased from {erased}, last by event {erasure}.")
+        if kept and erasure and erasure > int(kept[1]):
+            say("That came after your head, which cannot vouch for what is left of those events.")
         say(f"Head: {result['head_seq']}:{result['head_hash']}")
     else:
         say(f"The log does not hold. {result['problem']}", fg="red")

@@ -1,21 +1,17 @@
 """Puts masks in place of the secrets in an event, or in any other value."""
 
 import re
-from collections.abc import Callable, Collection
-from functools import cache
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from collections.abc import Collection
+from typing import Any, TypeVar
 
-import attrs
 from attrs import define, field, frozen
 
-from chips.core.fields import Id, is_set_by_chips
 from chips.core.masking.finding import MOST_MASKS, find, may_hold_secret, too_many
 from chips.core.masking.masks import MASK, NO_SECRETS, OPENS, Secrets, Tagger
 from chips.core.masking.names import kind_named
 from chips.core.masking.spans import Span
-from chips.core.masking.texts import with_fields, with_texts
+from chips.core.masking.texts import free_fields, with_fields, with_texts
 from chips.core.policy.secrets import is_secret_file
-from chips.core.schema import bare
 
 T = TypeVar("T")
 
@@ -59,23 +55,6 @@ class Masker:
         return masking.with_repeats(masked), Secrets(masking.values, self.tagger)
 
 
-def _is_free(hint: Any) -> bool:
-    """Whether a field of this type could hold whatever its sender likes."""
-    if get_origin(hint) is Annotated and isinstance(get_args(hint)[1], Id):
-        return False
-    if get_origin(hint) is not Literal and (inner := get_args(hint)):
-        return any(map(_is_free, inner))
-    return hint is Any or hint is str or attrs.has(bare(hint))
-
-
-def _find_free_fields(cls: type) -> tuple[str, ...]:
-    fields = attrs.fields(cls) if attrs.has(cls) else ()
-    return tuple(each.name for each in fields if _is_free(each.type) and not is_set_by_chips(each))
-
-
-_free_fields: Callable[[type], tuple[str, ...]] = cache(_find_free_fields)
-
-
 def _gather(value: Any, texts: list[str]) -> None:
     """Every free text and key, and a hint for each file of secrets. Nearly every ask ends here."""
     kind = type(value)
@@ -97,7 +76,7 @@ def _gather(value: Any, texts: list[str]) -> None:
         for item in value:
             _gather(item, texts)
     else:
-        for name in _free_fields(kind):
+        for name in free_fields(kind):
             item = getattr(value, name)
             if type(item) is str:
                 texts.append(item)
@@ -108,7 +87,7 @@ def _gather(value: Any, texts: list[str]) -> None:
 
 
 def _as_dict(instance: Any) -> dict[str, Any]:
-    return {name: getattr(instance, name) for name in _free_fields(type(instance))}
+    return {name: getattr(instance, name) for name in free_fields(type(instance))}
 
 
 def _is_secret_file(fields: dict[str, Any]) -> bool:

@@ -32,7 +32,7 @@ _WITH_A_DIGIT = rf"(?={_URL_SAFE}{{0,60}}\d)"
 
 # Where two overlap, the earlier one names the mask.
 TOKENS = (
-    _token("chips-token", "chips_at_ chips_audit_ chips_au_", "[0-9a-f]{16,}"),
+    _token("chips-token", "chips_at_", "[0-9a-f]{16,}"),
     _token("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", "[A-Za-z0-9_]{16,}"),
     _token("gitlab-token", "glpat- glrt- gldt- glptt- glcbt-", "[A-Za-z0-9_.-]{16,}"),
     _token("anthropic-key", "sk-ant-", f"{_URL_SAFE}{{16,}}"),
