@@ -20,8 +20,8 @@ from tests.support.servers import ProcessServer, ThreadServer
 
 RELEASES = sorted((Path(__file__).parent / "released").glob("schema-*"))
 TOKEN = "ghp_" + "a1B2" * 9
-# Chips's own words, which a release may put better.
-WORDING = {"headline", "head_seq"}
+# A one-line form of a text escaped this on Python 3.11, which does not know the character.
+ONCE_ESCAPED = r"\U0001fa77"
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
@@ -52,12 +52,12 @@ def people_at(server, facts):
 def lost(then, now, path):
     """Where what is served now lacks something that was served then."""
     if isinstance(then, dict) and isinstance(now, dict):
-        for name in then.keys() - WORDING:
+        for name in then.keys() - {"head_seq"}:
             yield from lost(then[name], now.get(name, "(absent)"), f"{path}.{name}")
     elif isinstance(then, list) and isinstance(now, list) and len(then) <= len(now):
         for index, item in enumerate(then):
             yield from lost(item, now[index], f"{path}[{index}]")
-    elif then != now:
+    elif then != now and str(then).replace(ONCE_ESCAPED, "\U0001fa77") != now:
         yield f"{path}: {then!r:.80} became {now!r:.80}"
 
 

@@ -42,7 +42,6 @@ def fill(server):
     keeper.delete(f"/harnesses/{team.neighbour.id}")
     rules = shell_rule("deny", "rm", reason="Never"), shell_rule("ask", "make", approvers=["any"])
     keeper.set_policy(harness, 1, *rules, budget_usd=100)
-    keeper.post("/push/routes", {"kind": "ntfy", "url": "http://127.0.0.1:9/topic"})
 
     run_id = harness.start_run(goal=f"Straße \U0001fa77 nul \0 half \ud83d, with {TOKEN}")
     use(harness, run_id, Decimal("85.10"), model="local/one", input_tokens=1000)
@@ -64,6 +63,7 @@ def fill(server):
     odd = {"kind": "pay", "input": {"z": "\0\ud83d", "a": 10**30}}
     left_open = harness.ask(run_id, action=odd, expires_in=WEEK, idempotency_key="left open")
     question(harness, run_id, timeout_seconds=WEEK)
+    assert owner.post("/push/routes", {"kind": "ntfy", "url": "http://127.0.0.1:9/t"}).status < 300
     return team, left_open["approval_id"]
 
 
