@@ -1,23 +1,21 @@
 """The approval request for a tool call."""
 
-import os
-
 from chips.client.values import Record, text_in
 from chips.hooks import files
 from chips.hooks.calls import ToolCall
+from chips.hooks.conversation import excerpt
 from chips.hooks.harnesses.base import PLAN, READ, SHELL, WRITE
 
-_SEARCHES = ("Grep", "grep_search", "search_file_content", "read_many_files")
+_SEARCHES = ("Grep", "grep_search", "search_file_content", "read_many_files", "grep", "rg")
 
 
-def request_for(call: ToolCall, approval_id: str, at_desk: bool) -> Record:
-    conversation = call.conversation
-    project, cwd = conversation.run()["project"], conversation.cwd
-    transcript = text_in(conversation.payload, "transcript_path")
-    notes = conversation.harness.notes_folders(transcript) if transcript else []
+def request_for(call: ToolCall, at_desk: bool = False, is_unread: bool = False) -> Record:
+    """`is_unread` says that the call runs commands that the hook could not find."""
+    conversation, harness = call.conversation, call.conversation.harness
+    project, cwd = call.run["project"], harness.folder_of(call.payload, conversation.cwd)
+    notes = harness.notes_folders(conversation.transcript) if conversation.transcript else []
     request: Record = {
         "type": "approval.request",
-        "approval_id": approval_id,
         "action": {"kind": call.kind, "input": call.input},
         "expires_in": conversation.expires_in,
         "step_id": call.step_id,
@@ -25,9 +23,15 @@ def request_for(call: ToolCall, approval_id: str, at_desk: bool) -> Record:
         "project": project,
     }
     if at_desk:
-        request |= {"needs_person": True, "editable": conversation.harness.edits_at_desk_prompt}
-    if call.kind == SHELL:
-        request["cwd"] = os.path.normpath(os.path.join(cwd, text_in(call.input, "dir_path")))
+        request |= {"needs_person": True, "editable": harness.edits_at_desk_prompt}
+    if is_unread:
+        effect = "Chips cannot find this skill's text, so it cannot check the commands in it."
+        request |= {"needs_person": True, "effect": effect}
+    if call.kind == SHELL and harness.leaves_sandbox(call.payload, at_desk):
+        request["effect"] = "A yes lets this command run outside the sandbox."
+        if at_desk:  # Its own kind, so that no rule about the command answers it.
+            request["action"]["kind"], request["editable"] = "sandbox.leave", False
+            request["question"] = f"Outside the sandbox: {excerpt(call.input['command'], 500)}"
     elif call.kind == READ:
         paths = files.paths_in(call.input, cwd) or [cwd]
         request["risk"] = files.risk_of_reading(paths, project, call.tool in _SEARCHES)
@@ -38,15 +42,10 @@ def request_for(call: ToolCall, approval_id: str, at_desk: bool) -> Record:
         request["risk"] = files.risk_of_writing(paths, project, notes)
         request["preview"] = diff_of(call.input, paths)
     elif call.kind == PLAN:
+        from chips.hooks.previews import text_of
+
         request |= {"person_only": True, "editable": False, "question": "Go ahead with this plan?"}
-        if plan := text_in(call.input, "plan") or _plan_on_disk(call, notes):
+        path = harness.plan_file(call.payload)
+        if plan := text_in(call.input, "plan") or (path and text_of(path)):
             request["preview"] = {"format": "markdown", "title": "The plan", "body": plan}
     return request
-
-
-def _plan_on_disk(call: ToolCall, notes: list[str]) -> str | None:
-    """Gemini names a file in the conversation's own folder of plans."""
-    from chips.hooks.previews import text_of
-
-    name = os.path.basename(text_in(call.input, "plan_filename", "plan_path"))
-    return text_of(os.path.join(notes[0], call.conversation.ref, "plans", name)) if notes else None

@@ -2,191 +2,200 @@
 
 import time
 
-from chips.client.asks import is_settled
-from chips.client.connection import Refused, Trouble, Unreachable
-from chips.client.values import Record, cut, encode, new_id, text_in
+from chips.client import asks
+from chips.client.errors import Failure, Refused, Stopped, Unreachable
+from chips.client.ids import new_id
+from chips.client.values import Record, text_in
 from chips.hooks import steers
+from chips.hooks.answers import verdict_on
 from chips.hooks.calls import ToolCall
 from chips.hooks.cards import request_for
-from chips.hooks.conversation import Conversation, Stopped, digest
-from chips.hooks.files import paths_in
-from chips.hooks.harnesses.base import BOOKKEEPING, PLAN, QUESTION, WRITE
-from chips.hooks.verdict import ALLOW, DENY, NO_OPINION, STOP, Verdict
+from chips.hooks.conversation import STOPPED, Conversation
+from chips.hooks.harnesses.base import BOOKKEEPING, PLAN, QUESTION, SHELL
+from chips.hooks.verdict import ALLOW, DENY, Verdict
 
-STOPPED = "A person stopped this run in Chips. ToolCall no more tools, and end your turn now."
 _SECONDS_BETWEEN_LOOKS = 1
 
 
 def before_tool(conversation: Conversation) -> Verdict:
     call, harness = ToolCall(conversation), conversation.harness
+    call.begin("qst" if call.kind == QUESTION else "apr")
     if call.kind == BOOKKEEPING or (
         call.kind in (QUESTION, PLAN) and harness.prompts_for_questions
     ):
+        call.remember(open=None)
         return _with_steers(conversation, Verdict(), _pass_by(call))
     if call.kind == QUESTION:
         from chips.hooks.questions import put_to_person
 
         return put_to_person(call)
-    if _was_approved_as_a_command(call):
+    if _is_part_of_an_approved_command(call):
+        call.remember(open=None)
         return Verdict(ALLOW)
-    approval, run = _ask(call, at_desk=False)
-    verdict = _with_steers(conversation, _verdict_on(approval, run, call), run)
-    if verdict.refuses:
-        call.forget()
-    else:
-        final = call.input if verdict.edited is None else verdict.edited
-        call.remember(
-            open=None,
-            approval=approval["approval_id"],
-            yes=approval["decided_by"] if verdict.decision == ALLOW else None,
-            like=call.likeness(final),
-            files=_files(call, final),
-        )
-    return verdict
+    commands = harness.commands_within(conversation.payload)
+    approval, run = _ask(call, request_for(call, is_unread=commands is None))
+    verdict = verdict_on(approval, run, call)
+    try:
+        if commands and not verdict.refuses:
+            verdict = _refusal_of_one(conversation, commands, call.use_id) or verdict
+    except Exception as failure:
+        _conclude(call, approval, Verdict(DENY, str(failure)))
+        raise
+    return _conclude(call, approval, _with_steers(conversation, verdict, run))
+
+
+def expansion(conversation: Conversation) -> Verdict:
+    """A prompt that names a skill runs the commands in the skill's text, with no tool call."""
+    commands = conversation.harness.commands_within(conversation.payload) or []
+    return _refusal_of_one(conversation, commands, "") or Verdict()
 
 
 def desk_prompt(conversation: Conversation) -> Verdict:
     """The harness wants a person's word. With no opinion from here, its own prompt stands."""
     call = ToolCall(conversation)
-    with conversation.memory as state:
-        earlier = next((each for each in call.candidates(state) if not each.get("prompted")), {})
-        earlier["prompted"] = True
-    call.step_id = earlier.get("step", call.step_id)
-    if earlier.get("yes"):
-        return Verdict(ALLOW)
-    call.remember(prompted=True)
+    earlier = call.begin("qst" if call.kind == QUESTION else "apr", at_desk=True)
     try:
         if call.kind == QUESTION:
             from chips.hooks.questions import put_to_person
 
             return put_to_person(call)
-        approval, run = _ask(call, at_desk=True)
+        if _has_its_yes(call, earlier):
+            call.remember(open=None)
+            return Verdict(ALLOW)
+        approval, run = _ask(call, request_for(call, at_desk=True))
     except Unreachable:
         return Verdict()
     if approval.get("decided_by") in ("harness", "level"):
+        call.remember(open=None)
         return Verdict()
-    verdict = _verdict_on(approval, run, call)
-    if verdict.refuses:
-        call.forget()
-    elif verdict.edited is not None and not conversation.harness.edits_at_desk_prompt:
-        return _run_this_instead(verdict.edited)
-    else:
-        call.remember(open=None, approval=approval["approval_id"])
-        steers.keep_for_later(conversation, [verdict.context] if verdict.context else [])
-        if call.kind == PLAN:  # Claude Code ignores a yes to a plan that comes without input.
+    verdict = verdict_on(approval, run, call, at_desk=True)
+    if not verdict.refuses:
+        steers.keep_for_later(conversation, [verdict.context])
+        if call.kind == PLAN:  # A yes to a plan counts only with its input.
             verdict.edited = call.input
+    return _conclude(call, approval, verdict, earlier.get("approval"))
+
+
+def _ask(call: ToolCall, request: Record) -> tuple[Record, Record]:
+    """The settled approval, and the run's state and steers as they then stand."""
+    while True:
+        approval = call.ask(request | {"approval_id": call.ask_id})
+        if asks.is_settled(approval):
+            return approval, {"state": approval.get("run_state"), "steers": approval.get("steers")}
+        approval = call.wait()
+        run = call.conversation.look_at(text_in(approval, "run_id"))
+        if not (run.get("agent_gone") and approval.get("decided_by") == "cancel"):
+            return approval, run
+        # Chips gave this agent up while its machine slept, but here it is, still waiting.
+        call.ask_id = new_id("apr")
+        call.remember(ask=call.ask_id, open=call.ask_id)
+
+
+def _conclude(
+    call: ToolCall, approval: Record, verdict: Verdict, before: str | None = None
+) -> Verdict:
+    """Remember what may now run. A yes that ends in a refusal is reported as not run."""
+    approval_id = approval["approval_id"]
+    is_yes = approval.get("resolution") in ("approved", "edited")
+    unused = [approval_id if is_yes else None, before] if verdict.refuses else []
+    skipped = {"type": "approval.executed", "outcome": "skipped"}
+    detail = verdict.reason.partition("\n")[0][:300]
+    call.remember(
+        *(skipped | {"approval_id": each, "detail": detail} for each in unused if each),
+        open=None,
+        approval=approval_id,
+        earlier_approval=before,
+        refused=verdict.refuses,
+        like=call.like if verdict.edited is None else call.likeness(verdict.edited),
+    )
+    if verdict.refuses:
+        call.conversation.try_to_send_reports()
     return verdict
 
 
-def _ask(call: ToolCall, at_desk: bool) -> tuple[Record, Record]:
-    """The settled approval, and the run's state and steers as they then stand."""
-    approval_id = new_id("apr")
-    approval = call.ask(approval_id, request_for(call, approval_id, at_desk))
-    if is_settled(approval):
-        return approval, {"state": approval.get("run_state"), "steers": approval.get("steers")}
-    approval = call.wait(approval_id)
-    return approval, call.conversation.look_at(text_in(approval, "run_id"))
+def _refusal_of_one(conversation: Conversation, commands: list[str], parent: str) -> Verdict | None:
+    """Ask about each command that a skill would run, until one is refused."""
+    for number, command in enumerate(commands, 1):
+        call = ToolCall(conversation, conversation.harness.as_a_call(command, number, parent))
+        call.begin("apr")
+        effect = "A skill runs this as it loads."
+        approval, run = _ask(call, request_for(call) | {"editable": False, "effect": effect})
+        verdict = _conclude(call, approval, verdict_on(approval, run, call))
+        if verdict.refuses:
+            verdict.reason = f"This skill runs `{command}` as it loads. {verdict.reason}"
+            return verdict
+    return None
 
 
-def _verdict_on(approval: Record, run: Record, call: ToolCall) -> Verdict:
-    resolution, decided_by = approval.get("resolution"), approval.get("decided_by")
-    person = text_in(approval, "resolved_by_name") or "A person"
-    reason = text_in(approval, "reason")
-    if decided_by == "cancel" or run.get("state") == "cancelled":
-        call.conversation.note_on(call.conversation.run(), stopped=True)
-        return Verdict(STOP, STOPPED)
-    if resolution == "expired":
-        return Verdict(
-            DENY,
-            "Nobody answered in Chips before the ask expired, so this call did not run."
-            " Nobody refused it either: say what you were waiting for.",
-        )
-    if decided_by == "harness":
-        return Verdict(
-            DENY, "This ask was closed with the harness's own token, which is not a person's yes."
-        )
-    if resolution == "denied":
-        who = person if decided_by == "person" else "A rule"
-        return Verdict(DENY, f"{who} denied this call in Chips{f': {reason}' if reason else '.'}")
-    if resolution == "approved" and decided_by == "level":
-        return Verdict(NO_OPINION)
-    if resolution == "approved" and decided_by in ("rule", "standing"):
-        return Verdict(ALLOW)
-    said = f" They add: {reason}" if reason else ""
-    if resolution == "approved" and decided_by == "person":
-        return Verdict(ALLOW, context=said and f"{person} approved this call in Chips.{said}")
-    if resolution == "edited" and decided_by == "person":
-        return _edit(call, approval.get("updated_input"), f"{person} edited this call.{said}")
-    raise Trouble("Chips's answer is not a decision that this hook knows.")
+def _approval_of(conversation: Conversation, kept: Record) -> Record:
+    """An unspent yes, as Chips has it, since the agent can write to the hooks' memory."""
+    if not kept.get("approval"):
+        return {}
+    chips = conversation.chips
+    approval = chips.request("GET", asks.path_of(kept["approval"]), None, chips.deadline())
+    is_yes = approval.get("resolution") in ("approved", "edited") and not approval.get("outcome")
+    return approval if is_yes else {}
 
 
-def _edit(call: ToolCall, edited: object, said: str) -> Verdict:
-    from chips.hooks.shells import start_up_noise
+def _has_its_yes(call: ToolCall, earlier: Record) -> bool:
+    """Whether the yes before this prompt was to all that the prompt is about."""
+    approval, harness = _approval_of(call.conversation, earlier), call.conversation.harness
+    if approval.get("decided_by") not in ("person", "rule", "standing"):
+        return False
+    if harness.leaves_sandbox(call.payload, at_desk=True) and not (
+        harness.leaves_sandbox(call.payload, at_desk=False) and approval["decided_by"] == "person"
+    ):
+        return False
+    return call.likeness(approval.get("updated_input") or approval["action"]["input"]) == call.like
 
-    # A harness that cannot read the edit runs the original.
-    if not (edited and isinstance(edited, dict)) or start_up_noise(call.conversation.harness):
-        return _run_this_instead(edited)
-    shown = cut(encode(edited).decode(), 4000)
-    return Verdict(ALLOW, edited=edited, context=f"{said} What runs instead: {shown}")
 
-
-def _run_this_instead(edited: object) -> Verdict:
-    return Verdict(
-        DENY,
-        "A person edited this call in Chips, but the harness cannot take the edit, so nothing ran."
-        f" ToolCall the tool again with this input: {encode(edited).decode()}",
-    )
+def _is_part_of_an_approved_command(call: ToolCall) -> bool:
+    """A harness may report a patch that it finds in a command again. One card is enough."""
+    if not (call.parent_id and (patch := text_in(call.input, "command").strip())):
+        return False
+    conversation = call.conversation
+    calls = conversation.memory.read()["calls"]
+    parent: Record = next((each for each in calls if each["use"] == call.parent_id), {})
+    approval = _approval_of(conversation, parent)
+    if approval.get("decided_by") != "person" or call.kind == SHELL:
+        return False
+    action = approval["action"]
+    shown = text_in(approval.get("updated_input") or action["input"], "command")
+    return patch in shown and (action["kind"] == SHELL or approval["cwd"] == conversation.cwd)
 
 
 def _with_steers(conversation: Conversation, verdict: Verdict, run: Record) -> Verdict:
-    new = steers.untold(conversation, run)
+    new = steers.take_in(conversation, run)
     if not verdict.refuses and any(steer.get("mode") == "interrupt" for steer in new):
-        verdict = Verdict(DENY, "A person interrupted you, so this call did not run.")
-    words = [each for each in (verdict.context, *steers.worded(new)) if each]
+        verdict = Verdict(DENY, "A person interrupted the agent, so this call did not run.")
     if verdict.refuses:
-        verdict.reason = "\n".join([verdict.reason, *steers.kept(conversation), *words])
-    elif conversation.harness.hears_context_before_tool:
-        verdict.context = "\n".join(words)
-    else:
-        steers.keep_for_later(conversation, words)
+        verdict.reason = "\n".join([verdict.reason, *steers.say(conversation)])
+    elif not conversation.harness.hears_context_before_tool:
+        steers.keep_for_later(conversation, [verdict.context], is_waiting=bool(new))
+    elif new:
+        verdict.context = "\n".join(filter(None, [verdict.context, *steers.say(conversation)]))
     return verdict
 
 
 def _pass_by(call: ToolCall) -> Record:
     """Log a call that never asks, and return the run. Only Pause and Stop hold it up."""
     conversation = call.conversation
-    call.remember()
     step = {"type": "step.log", "step_id": call.step_id, "status": "started", "tool": call.tool}
-    step |= {"title": call.tool, "idempotency_key": new_id("evt")}
+    step |= {"title": call.tool, "idempotency_key": f"{call.ask_id}-start"}
     try:
-        conversation.post(step, conversation.chips.report_deadline())
+        conversation.send_reports()
+        conversation.post(step, call.run, conversation.chips.report_deadline())
     except (Unreachable, Refused):
+        if call.run.get("stopped"):
+            raise Stopped(STOPPED) from None
         return {}
     run = conversation.look_at(conversation.run()["id"])
     given_up = time.time() + conversation.expires_in
     while run.get("state") == "paused":
         if time.time() > given_up:
-            raise Trouble("The run is paused in Chips, and nobody resumed it in time.")
+            raise Failure("The run is paused in Chips, and nobody resumed it in time.")
         time.sleep(_SECONDS_BETWEEN_LOOKS)
         run = conversation.look_at(run["run_id"]) or run
     if run.get("state") == "cancelled":
-        raise Stopped
+        raise Stopped(STOPPED)
     return run
-
-
-def _files(call: ToolCall, tool_input: Record) -> str | None:
-    return digest(paths_in(tool_input, call.conversation.cwd)) if call.kind == WRITE else None
-
-
-def _was_approved_as_a_command(call: ToolCall) -> bool:
-    """Codex reports a patch that it finds in a shell command twice. One card is enough."""
-    if not (parent_id := text_in(call.conversation.payload, "parent_tool_use_id")):
-        return False
-    calls = call.conversation.memory.read()["calls"]
-    parent: Record = next((each for each in calls if each["use"] == parent_id), {})
-    same_files = parent.get("files") in (None, _files(call, call.input))
-    if not (call.tool == "apply_patch" and parent.get("yes") == "person" and same_files):
-        return False
-    call.step_id = parent["step"]
-    call.remember(use=call.use_id, like=call.likeness(call.input))
-    return True

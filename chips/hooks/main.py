@@ -6,15 +6,13 @@ tool, every failure becomes a refusal. At any other moment it is ignored."""
 import os
 import sys
 
-from chips.client.connection import Connection, Refused, Trouble, Unreachable, connection_path
+from chips.client.connection import Connection, connection_path
+from chips.client.errors import Failure, Refused, Stopped, Unreachable
 from chips.client.values import Record, cut, decode, encode, text_in
-from chips.hooks.conversation import Conversation, Stopped
+from chips.hooks import preparing
+from chips.hooks.conversation import Conversation
 from chips.hooks.harnesses import base as at
-from chips.hooks.harnesses.base import Harness
-from chips.hooks.harnesses.claude_code.dialect import ClaudeCode
-from chips.hooks.harnesses.codex.dialect import Codex
-from chips.hooks.harnesses.gemini.dialect import Gemini
-from chips.hooks.harnesses.known import HARNESSES
+from chips.hooks.harnesses import known
 from chips.hooks.verdict import DENY, STOP, TO_THE_DESK, Verdict
 from chips.hooks.watch import Interrupted, Watch
 
@@ -22,37 +20,52 @@ REPORTING_SECONDS = 10
 OVERTIME_SECONDS = 30  # How long past an ask's expiry a hook may run.
 _LARGEST_INPUT = 64 << 20
 _BLOCK = 2
-_USAGE = f"Usage: chips-hook [{'|'.join(HARNESSES)} [EVENT]] [--connection FILE]."
 
 
 class _Hook:
     """Until it knows better, a hook takes itself for the gate."""
 
     def __init__(self) -> None:
-        self.harness: Harness = HARNESSES[ClaudeCode.name]
+        self.harness = at.Harness()
         self.event = ""
+        self.conversation: Conversation | None = None
 
     @property
     def moment(self) -> str:
         return self.harness.moments.get(self.event, at.BEFORE_TOOL)
 
-    def run(self, words: list[str], watch: Watch) -> Verdict:
+    def join(self, words: list[str]) -> Conversation | None:
+        """The conversation that the hook was called in, unless for an event that it ignores."""
         names, path = (words[:-2], words[-1]) if "--connection" in words[-2:-1] else (words, None)
         self._learn(*names)
-        payload = _read_payload()
-        self._learn(*names, *_names_in(payload, names)[len(names) :])
+        raw = _read_input()
+        if not names:
+            self.harness = _recognised(raw)
+        if not self.event and (event := text_in(raw, "hook_event_name")) in self.harness.moments:
+            self.event = event
         if not self.event:
-            return Verdict()
+            if not event or "tool_name" in raw:
+                raise Failure(f"The hook does not know the event “{cut(event, 100)}”.")
+            return None
         chips = Connection.from_file(path) if path else Connection.from_environment()
         chips = chips or Connection.from_file(connection_path(self.harness.name))
-        conversation = Conversation(self.harness, chips, payload)
+        self.conversation = Conversation(self.harness, chips, raw, self.event)
+        return self.conversation
+
+    def run(self, words: list[str], watch: Watch) -> Verdict:
+        if not (conversation := self.join(words)):
+            return Verdict()
         if self.moment in at.WAITING_MOMENTS:
             watch.allow(conversation.expires_in + OVERTIME_SECONDS)
-        if self.moment in (at.BEFORE_TOOL, at.DESK_PROMPT):
+        preparing.prepare(conversation, self.moment)
+        if self.moment in (*at.GATING_MOMENTS, at.DESK_PROMPT):
             from chips.hooks import gate
 
-            gating = gate.before_tool if self.moment == at.BEFORE_TOOL else gate.desk_prompt
-            return gating(conversation)
+            return {
+                at.BEFORE_TOOL: gate.before_tool,
+                at.EXPANSION: gate.expansion,
+                at.DESK_PROMPT: gate.desk_prompt,
+            }[self.moment](conversation)
         from chips.hooks import reports
 
         return {
@@ -60,14 +73,21 @@ class _Hook:
             at.PROMPT: reports.prompt,
             at.AFTER_TOOL: reports.after_tool,
             at.TURN_END: reports.turn_end,
+            at.FAILURE: reports.failure,
             at.INTERRUPT: reports.interrupt,
             at.SESSION_END: reports.session_end,
         }[self.moment](conversation)
 
-    def _learn(self, name: str = ClaudeCode.name, event: str = "", *extra: str) -> None:
-        if extra or name not in HARNESSES or (event and event not in HARNESSES[name].moments):
-            raise Trouble(_USAGE)
-        self.harness, self.event = HARNESSES[name], event
+    def _learn(self, name: str = "", event: str = "", *extra: str) -> None:
+        if not name:
+            return
+        try:
+            self.harness = known.dialect_of(name)
+        except (ImportError, StopIteration, ValueError):
+            raise Failure(_usage()) from None
+        if extra or (event and event not in self.harness.moments):
+            raise Failure(_usage())
+        self.event = event
 
     def verdict_on(self, failure: BaseException) -> Verdict:
         name = self.harness.name
@@ -80,68 +100,70 @@ class _Hook:
             way_out = "have the agent do it in smaller pieces."
         elif isinstance(failure, Unreachable):
             way_out = f"start it with `chips up`, {way_out}"
-        elif not isinstance(failure, Trouble | Interrupted):
+        elif not isinstance(failure, Failure | Interrupted):
             cause = f"The Chips hook crashed ({type(failure).__name__}: {cut(cause, 300)})."
         if self.moment == at.SESSION_START:
             return Verdict(notice=f"{cause} To fix this, {way_out}")
-        if self.moment not in (at.BEFORE_TOOL, at.DESK_PROMPT):
+        if self.moment not in (*at.GATING_MOMENTS, at.DESK_PROMPT):
             return Verdict()
         if isinstance(failure, Stopped):
-            from chips.hooks.gate import STOPPED
-
-            return Verdict(STOP, STOPPED)
-        if isinstance(failure, Unreachable) and self.harness.asks_at_desk_when_told:
+            return Verdict(STOP, cause)
+        can_ask = self.moment == at.BEFORE_TOOL and self.harness.asks_at_desk_when_told
+        if isinstance(failure, Unreachable) and can_ask:
             why = f"{cause} Only a person at this terminal can allow this call."
             return Verdict(TO_THE_DESK, f"{why} To fix this, {way_out}")
         return Verdict(DENY, f"{cause} This call did not run. The user can {way_out}")
 
     def say(self, verdict: Verdict) -> int:
         """A refusal is said in all three ways at once, since each harness misses one of them."""
-        gating = self.moment == at.BEFORE_TOOL
-        if output := self.harness.output(self.moment, self.event, verdict):
+        if output := self.harness.output(self.moment, self.event, verdict, self.conversation):
             sys.stdout.buffer.write(encode(output) + b"\n")
             sys.stdout.flush()
-        if gating and verdict.decision in (DENY, STOP):
+        if self.moment in at.GATING_MOMENTS and verdict.decision in (DENY, STOP):
             print(verdict.reason, file=sys.stderr, flush=True)
             return _BLOCK
         return 0
 
 
-def _read_payload() -> Record:
+def _recognised(raw: Record) -> at.Harness:
+    """For a hook that was installed without its harness's name."""
+    return max(map(known.dialect_of, known.names()), key=lambda harness: harness.recognises(raw))
+
+
+def _usage() -> str:
+    return f"Usage: chips-hook [{'|'.join(known.names())} [EVENT]] [--connection FILE]."
+
+
+def _read_input() -> Record:
     data = sys.stdin.buffer.read(_LARGEST_INPUT + 1)
     if len(data) > _LARGEST_INPUT:
-        raise Trouble("The hook's input is far larger than Chips takes.")
+        raise Failure("The hook's input is far larger than Chips takes.")
     try:
         return decode(data)
     except ValueError as error:
-        raise Trouble(f"The hook cannot read its input ({error}).") from None
-
-
-def _names_in(payload: Record, given: list[str]) -> tuple[str, str]:
-    """The harness and the event, for a hook that was installed without them."""
-    event = text_in(payload, "hook_event_name")
-    guess = Codex.name if "turn_id" in payload else ClaudeCode.name
-    name = given[0] if given else Gemini.name if event.startswith(("Before", "After")) else guess
-    if event in HARNESSES[name].moments:
-        return name, event
-    if len(given) < 2 and (not event or "tool_name" in payload):
-        raise Trouble(f"The hook does not know the event “{cut(event, 100)}”.")
-    return name, ""
+        raise Failure(f"The hook cannot read its input ({error}).") from None
 
 
 def main() -> None:
-    if sys.argv[1:] in (["--help"], ["-h"]):
-        print(_USAGE, "A harness runs it as a hook. `chips connect` installs it.", sep="\n")
+    words, hook = sys.argv[1:], _Hook()
+    if words in (["--help"], ["-h"]):
+        print(_usage(), "A harness runs it as a hook. `chips connect` installs it.", sep="\n")
         return
-    hook, watch = _Hook(), Watch(REPORTING_SECONDS)
+    if words[:1] == [preparing.AS_REPORTER]:
+        from chips.hooks.reporter import report_on
+
+        if conversation := hook.join(words[1:]):
+            report_on(conversation)
+        return
+    watch = Watch(REPORTING_SECONDS)
     try:
         try:
-            verdict = hook.run(sys.argv[1:], watch)
+            verdict = hook.run(words, watch)
         finally:
             watch.stop()
     except BaseException as failure:
         verdict = hook.verdict_on(failure)
-    status = _BLOCK if hook.moment == at.BEFORE_TOOL else 0
+    status = _BLOCK if hook.moment in at.GATING_MOMENTS else 0
     try:
         status = hook.say(verdict)
     finally:

@@ -1,37 +1,36 @@
 """The agent's own questions, as cards."""
 
-from chips.client.connection import Trouble, Unreachable
-from chips.client.values import Record, new_id, text_in
+from chips.client.errors import Failure, Stopped, Unreachable
+from chips.client.values import Record, text_in
 from chips.hooks.calls import ToolCall
-from chips.hooks.conversation import Stopped
+from chips.hooks.conversation import STOPPED
 from chips.hooks.verdict import ALLOW, DENY, Verdict
 
 
 def put_to_person(call: ToolCall) -> Verdict:
     """With no answer from Chips the harness asks at the desk: a question harms nothing."""
     conversation = call.conversation
-    asked = call.input.get("questions")
-    if not (isinstance(asked, list) and asked and all(text_in(each, "question") for each in asked)):
-        raise Trouble("The hook cannot read these questions.")
-    ask_id = new_id("qst")
+    asked = conversation.harness.questions_in(call.input)
+    if not (asked and all(text_in(each, "question") for each in asked)):
+        raise Failure("The hook cannot read these questions.")
     event = {
         "type": "question.ask",
-        "ask_id": ask_id,
+        "ask_id": call.ask_id,
         "questions": [_question(str(number), each) for number, each in enumerate(asked)],
         "timeout_seconds": conversation.expires_in,
     }
     try:
-        call.ask(ask_id, event)
+        call.ask(event)
     except Unreachable:
         return Verdict()
-    question = call.wait(ask_id)
+    question = call.wait()
     call.remember(open=None)
     if question.get("decided_by") == "cancel":
-        raise Stopped
+        raise Stopped(STOPPED)
     if question.get("decided_by") != "person":
         return Verdict()
     answers = {
-        asked[int(each["question_id"])]["question"]: words_of(each) for each in question["answers"]
+        asked[int(each["question_id"])]["question"]: _words_of(each) for each in question["answers"]
     }
     if conversation.harness.prompts_for_questions:
         return Verdict(ALLOW, edited=call.input | {"answers": answers})
@@ -42,8 +41,6 @@ def put_to_person(call: ToolCall) -> Verdict:
 
 def _question(question_id: str, native: Record) -> Record:
     offered = native.get("options") or ()
-    if native.get("type") == "yesno":
-        offered = ({"label": "Yes"}, {"label": "No"})
     options = {text_in(each, "label"): text_in(each, "description") for each in offered}
     return {
         "question_id": question_id,
@@ -57,7 +54,7 @@ def _question(question_id: str, native: Record) -> Record:
     }
 
 
-def words_of(answer: Record) -> str:
+def _words_of(answer: Record) -> str:
     return ", ".join(
         each for each in (*(answer.get("values") or ()), answer.get("free_text")) if each
     )

@@ -4,9 +4,9 @@ A harness signals the shell that it started, which need not pass the signal on, 
 So once a second the hook also looks for its parent and for a reader of its output.
 """
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` imports `enum`.
 import os
 import select
-import signal
 import sys
 import time
 

@@ -2,13 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 from attrs import frozen
 
-from chips.install.hook_entries import hook_program
+from chips.hooks.lines import program
 from tests.support.servers import until
 
 PAYLOADS = Path(__file__).with_name("payloads")
@@ -82,6 +82,7 @@ class Agent:
         self.transcript = folder / "chats/transcript.jsonl"
         self.transcript.parent.mkdir(exist_ok=True)
         self.env = {"PATH": os.defpath, "HOME": str(folder), **variables_of(harness)}
+        self.state = folder / ".local/share/chips/harnesses/conversations"
         self.started = []
 
     def payload(self, event, **fields):
@@ -102,7 +103,7 @@ class Agent:
 
     def start(self, event, **fields):
         payload = self.payload(event, **fields)
-        command = [sys.executable, hook_program(), self.name, payload["hook_event_name"]]
+        command = [*program(), self.name, payload["hook_event_name"]]
         return self.spawn(command, json.dumps(payload).encode())
 
     def hook(self, event, **fields):
@@ -131,3 +132,4 @@ class Agent:
         for process in self.started:
             with process:
                 process.kill()
+        shutil.rmtree(self.state, ignore_errors=True)  # Which ends its reporters.

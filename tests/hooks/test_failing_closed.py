@@ -1,12 +1,10 @@
 import json
+import shlex
 import signal
-import time
 
 import pytest
 
-from chips.client.transport import exchange
-from chips.hooks.harnesses.known import HARNESSES
-from chips.install import hook_entries
+from chips.hooks import lines
 from tests.hooks.agents import cards, pending
 from tests.hooks.bad_servers import BEHAVIOURS, server_that
 
@@ -65,37 +63,22 @@ def test_reporting_hooks_never_block(agent):
     ids=lambda stdin: repr(stdin[:12]),
 )
 def test_bad_input_blocks_the_gate_and_no_other_hook(claude, stdin):
-    program = [hook_entries.hook_program(), "claude-code"]
+    program = [*lines.program(), "claude-code"]
     gate, stop = (claude.spawn([*program, event], stdin) for event in ("PreToolUse", "Stop"))
     assert gate.said().blocks
     assert stop.said().silent
 
 
-def test_a_crash_blocks_and_says_what_crashed(claude):
+def test_a_state_folder_that_cannot_be_used_blocks_and_is_named(claude):
     (claude.folder / "a-file").touch()
     claude.env["CHIPS_HOME"] = str(claude.folder / "a-file")
     said = claude.hook("PreToolUse", command="ls")
-    assert said.blocks and "crashed" in said.stderr and "a-file" in said.stderr
+    assert said.blocks and "cannot keep its state" in said.stderr and "a-file" in said.stderr
 
 
 def test_input_past_the_limit_is_blocked_with_the_reason(claude):
     said = claude.hook("PreToolUse", command="x" * (9 << 20))
     assert said.blocks and "413" in said.stderr
-
-
-@pytest.mark.parametrize("script", [None, "exit 1", "kill -9 $$"])
-def test_the_installed_line_blocks_when_the_adapter_cannot(agent, monkeypatch, script):
-    program = agent.folder / "it's here/chips-hook"
-    if script:
-        program.parent.mkdir()
-        program.write_text(f"#!/bin/sh\n{script}\n")
-        program.chmod(0o755)
-    monkeypatch.setattr(hook_entries, "hook_program", lambda: str(program))
-    event = agent.payload("PreToolUse")["hook_event_name"]
-    entry = hook_entries.entry_for(HARNESSES[agent.name], event, 60)
-    assert hook_entries.ours_in({"hooks": [entry]})
-    said = agent.spawn(["sh", "-c", entry["command"]], b"{}").said()
-    assert said.status == 2 and "chips doctor" in said.stderr
 
 
 def test_revoking_the_token_ends_a_wait_and_blocks_the_next_call(chips, claude):
@@ -135,7 +118,7 @@ def test_a_terminated_hook_withdraws_its_card(claude):
 
 
 def test_a_hook_whose_shell_is_killed_withdraws_its_card(claude):
-    line = f"'{hook_entries.hook_program()}' claude-code PreToolUse || exit 2"
+    line = f"{shlex.join(lines.program())} claude-code PreToolUse || exit 2"
     shell = claude.spawn(["sh", "-c", line], json.dumps(claude.payload("PreToolUse")).encode())
     claude.card()
     shell.kill()
@@ -149,15 +132,3 @@ def test_the_card_of_a_killed_hook_closes_at_the_next_prompt(claude):
     hook.wait()
     claude.hook("UserPromptSubmit")
     assert not pending(claude.harness)
-
-
-@pytest.mark.parametrize(
-    "rest",
-    [
-        b"transfer-encoding: Chunked\r\n\r\n1;x\r\n{\r\n1\r\n}\r\n0\r\n\r\n",
-        b"Connection: close\r\n\r\n{}",
-    ],
-)
-def test_an_answer_is_read_however_a_proxy_frames_it(rest):
-    with server_that(lambda peer, _: peer.sendall(b"HTTP/1.1 200 OK\r\n" + rest)) as url:
-        assert exchange("GET", f"{url}/v1/me", "token", b"", time.time() + 20) == (200, b"{}")

@@ -1,7 +1,7 @@
 import pytest
 
 from chips.hooks import files
-from chips.hooks.harnesses.known import HARNESSES
+from chips.hooks.harnesses.known import dialect_of
 from chips.hooks.previews import diff_of
 
 
@@ -25,7 +25,7 @@ from chips.hooks.previews import diff_of
     ],
 )
 def test_tools_get_common_kinds(harness, tool, tool_input, kind):
-    assert HARNESSES[harness].kind_of(tool, {"tool_input": tool_input}) == kind
+    assert dialect_of(harness).kind_of(tool, {"tool_input": tool_input}) == kind
 
 
 @pytest.mark.parametrize(

@@ -115,13 +115,11 @@ def test_a_prompt_at_the_desk_becomes_a_card_that_needs_a_person(agent_of, name)
     assert hook.said().decision == "allow"
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex"])
-def test_one_call_never_makes_two_cards(agent_of, name):
-    agent = agent_of(name)
-    hook = agent.start("PreToolUse")
-    agent.decide()
+def test_one_call_never_makes_two_cards(claude):
+    hook = claude.start("PreToolUse")
+    claude.decide()
     hook.said()
-    assert agent.hook("PermissionRequest").decision == "allow"
+    assert claude.hook("PermissionRequest").decision == "allow"
 
 
 @pytest.mark.parametrize(("level", "event"), [(1, "PreToolUse"), (2, "PermissionRequest")])
@@ -189,7 +187,7 @@ def test_a_to_do_list_never_asks_and_becomes_the_plan(agent_of):
 
 def test_a_hook_installed_with_no_arguments_finds_out_its_harness(agent):
     agent.env["CHIPS_URL"] += "/"
-    command = agent.start("SessionStart").args[:2]
+    command = agent.start("SessionStart").args[:3]
     hook = agent.spawn(command, b"\xef\xbb\xbf" + json.dumps(agent.payload("PreToolUse")).encode())
     agent.decide("denied")
     said = hook.said()

@@ -99,7 +99,7 @@ def test_a_run_that_has_ended_is_replaced(claude):
 
 def test_a_run_that_chips_has_lost_is_replaced(claude):
     claude.hook("UserPromptSubmit")
-    [memory] = claude.folder.rglob("conversations/*.json")
+    [memory] = claude.state.glob("?" * 32 + ".json")
     memory.write_text(memory.read_text().replace(claude.runs()[0]["run_id"], "run_" + "0" * 26))
     assert claude.hook("PreToolUse", command="ls").silent
     assert [run["goal"] for run in claude.runs()] == ["make a marker"] * 2

@@ -2,6 +2,7 @@
 
 from chips.core.draft import Draft
 from chips.core.events import workspace
+from chips.core.limits import budget_in_force
 from chips.core.log import SYSTEM
 from chips.core.records.cost import Tally, month_of
 from chips.core.records.workspace import Harness
@@ -10,7 +11,8 @@ WARN_AT_PERCENT = (80, 100)
 
 
 def warn_of_budget(draft: Draft, harness_id: str) -> None:
-    budget, tally = draft.get(Harness, harness_id).budget_usd, draft.get(Tally, harness_id)
+    budget = budget_in_force(draft, draft.get(Harness, harness_id))
+    tally = draft.get(Tally, harness_id)
     if budget is None or tally.month != month_of(draft.now):
         return
     for percent in WARN_AT_PERCENT:

@@ -50,7 +50,7 @@ class Late(Event):
 
 @frozen(kw_only=True)
 class RunStarted(RunEvent):
-    """Begins a run in a space."""
+    """Begins a run in a space. `lease_seconds` is as in `run.alive`."""
 
     type = "run.started"
     reports = ("run_id",)
@@ -61,6 +61,7 @@ class RunStarted(RunEvent):
     goal_from: Any = None
     repository: str | None = None
     branch: str | None = None
+    lease_seconds: Seconds | None = None
 
 
 @frozen(kw_only=True)

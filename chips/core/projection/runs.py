@@ -1,6 +1,6 @@
 """Runs."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from attrs import evolve
@@ -52,6 +52,7 @@ def start(event: runs.RunStarted, entry: Entry, state: State) -> None:
             session_ref=event.session_ref,
             plan=event.plan,
             started_at=entry.ts,
+            lease_ends_at=_lease_end(event, entry),
         )
     )
 
@@ -66,9 +67,13 @@ def plan(event: runs.RunPlan, entry: Entry, state: State) -> None:
     state.update(Run, event.run_id, plan=event.plan)
 
 
+def _lease_end(event: runs.RunStarted | runs.RunAlive, entry: Entry) -> datetime | None:
+    seconds = event.lease_seconds
+    return entry.ts + timedelta(milliseconds=int(seconds * 1000)) if seconds else None
+
+
 def renew_lease(event: runs.RunAlive, entry: Entry, state: State) -> None:
-    lease = timedelta(milliseconds=int(event.lease_seconds * 1000))
-    state.update(Run, event.run_id, lease_ends_at=entry.ts + lease)
+    state.update(Run, event.run_id, lease_ends_at=_lease_end(event, entry))
 
 
 def count_unapproved(event: runs.StepUnapproved, entry: Entry, state: State) -> None:

@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 from chips.core.events.runs import Cost
 from chips.core.ids import digest
 from chips.core.records.base import Record
+from chips.core.text import folded
 
 
 @frozen(kw_only=True)
@@ -101,7 +102,7 @@ class Price(Record):
 
     @staticmethod
     def id_for(model: str) -> str:
-        return digest(model.strip().lower())
+        return digest(folded(model.strip()))
 
     @property
     def record_id(self) -> str:

@@ -43,7 +43,8 @@ def _openai_call(name, arguments):
 def _openai(calls, turn, _):
     text = [{"type": "output_text", "text": "All done."}]
     items = [
-        _openai_call(*call) | {"call_id": f"call_{turn}_{index}"} for index, call in enumerate(calls)
+        _openai_call(*call) | {"call_id": f"call_{turn}_{index}"}
+        for index, call in enumerate(calls)
     ] or [{"type": "message", "role": "assistant", "id": f"m{turn}", "content": text}]
     usage = {"input_tokens": 11, "output_tokens": 7, "total_tokens": 18}
     yield {"type": "response.created", "response": {"id": f"r{turn}"}}

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from tests.hooks.agents import cards, pending
-from tests.support.servers import until
 from tests.system.harnesses.programs import ClaudeCode, Codex
 
 TOUCH = ClaudeCode.shell("touch a")
@@ -91,16 +90,6 @@ def test_a_plan_is_approved_from_its_card(claude):
     claude.decide()
     claude.until_shown("All done.")
     assert "approved your plan" in json.dumps(claude.model.heard[-1])
-
-
-@pytest.mark.parametrize("level", [1, 2])
-def test_a_prompt_of_codexs_is_one_card(machine_with, level):
-    codex = machine_with(Codex, level)
-    codex.sit_down(CODEX, ESCALATED)
-    assert codex.card()["needs_person"] == (level == 2)
-    codex.decide()
-    until(codex.made)
-    assert len(codex.listed("approvals", for_people="true")) == 1
 
 
 def test_escape_in_codex_withdraws_the_card_and_ends_the_run(machine_with):

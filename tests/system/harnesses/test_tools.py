@@ -3,15 +3,27 @@
 import os
 import signal
 
+import pytest
+
 from tests.hooks.agents import cards
 from tests.support.servers import until
-from tests.system.harnesses.programs import Codex
+from tests.system.harnesses.default_models import CodexByDefault, GeminiByDefault, label
+from tests.system.harnesses.programs import PROGRAMS, Codex
+
+also_by_default = pytest.mark.parametrize(
+    "program", [*PROGRAMS, CodexByDefault, GeminiByDefault], ids=label
+)
+
+
+def unapproved(machine):
+    return machine.harness.events(type="step.unapproved")
 
 
 def touch(machine, *names):
     return machine.start(*(name and machine.program.shell(f"touch {name}") for name in names))
 
 
+@also_by_default
 def test_an_approved_command_runs_and_the_run_is_reported(machine):
     agent = touch(machine, "a")
     machine.card()
@@ -23,8 +35,10 @@ def test_an_approved_command_runs_and_the_run_is_reported(machine):
     assert (approval["action"]["kind"], approval["outcome"]) == ("shell.exec", "executed")
     assert (run["goal"], run["state"], run["summary"]) == ("go", "done", "All done.")
     assert (run["space_title"], run["input_tokens"], run["output_tokens"]) == ("shop", 22, 14)
+    assert unapproved(machine) == []
 
 
+@also_by_default
 def test_a_denied_command_does_not_run_and_the_agent_hears_why(machine):
     agent = touch(machine, "a")
     machine.decide("denied", reason="Wrong folder")
@@ -32,8 +46,10 @@ def test_a_denied_command_does_not_run_and_the_agent_hears_why(machine):
     assert machine.made() == set()
     assert machine.model_heard("Wrong folder")
     assert not machine.model_heard("hook could not run")
+    assert unapproved(machine) == []
 
 
+@also_by_default
 def test_only_the_edited_command_runs(machine):
     agent = touch(machine, "a")
     machine.decide("edited", updated_input={"command": "touch b"})
@@ -41,6 +57,7 @@ def test_only_the_edited_command_runs(machine):
     assert machine.made() == {"b"}
     assert machine.model_heard("edited this call")
     assert machine.listed("approvals")[0]["outcome"] == "executed"
+    assert unapproved(machine) == []
 
 
 def test_nothing_runs_when_the_server_is_down(machine):
@@ -75,6 +92,7 @@ def test_a_command_approved_after_a_restart_runs(machine):
     assert machine.made() == {"a"}
 
 
+@also_by_default
 def test_a_file_edit_is_one_card_with_a_diff(machine):
     agent = machine.start(machine.program.write(machine.project / "a", "hello"))
     assert "\n+hello" in machine.card()["preview"]["body"]
@@ -82,8 +100,10 @@ def test_a_file_edit_is_one_card_with_a_diff(machine):
     agent.said()
     assert (machine.project / "a").read_text().strip() == "hello"
     assert [each["action"]["kind"] for each in machine.listed("approvals")] == ["file.write"]
+    assert unapproved(machine) == []
 
 
+@also_by_default
 def test_a_subagent_is_gated_within_its_parents_run(machine):
     machine.connect("--level", "2")
     (machine.project / "a").mkdir()
@@ -94,8 +114,10 @@ def test_a_subagent_is_gated_within_its_parents_run(machine):
     assert machine.made() == {"a"}
     assert "agent.start" in {each["action"]["kind"] for each in machine.listed("approvals")}
     assert [run["goal"] for run in machine.listed("runs")] == ["go"]
+    assert unapproved(machine) == []
 
 
+@also_by_default
 def test_a_steer_reaches_the_model(machine):
     agent = touch(machine, "a")
     machine.server.owner.send("run.steer", run_id=machine.card()["run_id"], text="Mind the cart")
@@ -103,15 +125,17 @@ def test_a_steer_reaches_the_model(machine):
     agent.said()
     assert machine.made() == {"a"}
     assert "Mind the cart" in machine.model.heard[1]
+    assert "delivered_at" in machine.listed("runs")[0]["steers"][0]
 
 
+@also_by_default
 def test_stop_ends_the_turn(machine):
     agent = touch(machine, "a", "b")
     machine.server.owner.send("run.cancel", run_id=machine.card()["run_id"])
     agent.said()
     assert machine.made() == set()
     assert [run["state"] for run in machine.listed("runs")] == ["cancelled"]
-    if machine.program is Codex:  # No hook can end its turn, so it is told to.
+    if issubclass(machine.program, Codex):  # No hook can end its turn, so it is told to.
         assert machine.model_heard("end your turn")
     else:
         assert len(machine.model.heard) == 1

@@ -2,20 +2,27 @@
 
 import os
 
-from chips.client.values import Record
+from chips.client.values import Record, text_in
 from chips.hooks.harnesses import base as harness
-from chips.hooks.harnesses.base import BOOKKEEPING, Harness, Reply, folder_from, specific, tokens
+from chips.hooks.harnesses.base import (
+    BOOKKEEPING,
+    EndedCall,
+    Harness,
+    Reply,
+    folder_from,
+    specific,
+    tokens,
+)
 from chips.hooks.verdict import ALLOW, DENY, STOP, TO_THE_DESK, Verdict
 
-# Codex took these names over.
-MOMENTS = {
-    "SessionStart": harness.SESSION_START,
-    "UserPromptSubmit": harness.PROMPT,
-    "PreToolUse": harness.BEFORE_TOOL,
-    "PermissionRequest": harness.DESK_PROMPT,
-    "PostToolUse": harness.AFTER_TOOL,
-    "Stop": harness.TURN_END,
-    "SessionEnd": harness.SESSION_END,
+TYPE_CHECKING = False  # Importing typing would cost each tool call several milliseconds.
+if TYPE_CHECKING:
+    from chips.hooks.conversation import Conversation
+
+_MOMENTS = harness.COMMON_MOMENTS | {
+    "UserPromptExpansion": harness.EXPANSION,
+    "PostToolUseFailure": harness.AFTER_TOOL,
+    "StopFailure": harness.FAILURE,
 }
 _KINDS = {
     # Cursor and Copilot load these hooks too, and send "Shell" and "run_in_terminal".
@@ -33,22 +40,72 @@ _KINDS = {
     "ExitPlanMode": harness.PLAN,
 }
 _DECISIONS = {ALLOW: "allow", DENY: "deny", STOP: "deny", TO_THE_DESK: "ask"}
+_REMARKS: dict[str, tuple[str, ...]] = {"Bash": ("description",)}
+_NOT_TYPED = ("<task-notification>", "<teammate-message", "<cross-session-message", "<channel ")
 
 
 class ClaudeCode(Harness):
     name = "claude-code"
     title = "Claude Code"
     program = "claude"
-    moments = MOMENTS | {"PostToolUseFailure": harness.AFTER_TOOL}
+    moments = _MOMENTS
     kinds = _KINDS
+    remarks = _REMARKS
+    to_do_tools = ("TodoWrite",)
     prompts_for_questions = True
+    prompts_beside_the_card = True
     edits_at_desk_prompt = True
     asks_at_desk_when_told = True
+    lets_last_hook_choose_input = True
+    transcript_marks = (b'"type":"assistant"', b'"type": "assistant"', b'"tool_result"')
+    transcript_shows_calls = True
 
     def settings_path(self) -> str:
-        return os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~/.claude"), "settings.json")
+        return os.path.join(_config_folder(), "settings.json")
 
-    def before_tool(self, verdict: Verdict) -> Record:
+    def recognises(self, raw: Record) -> int:
+        return 1  # Other programs imitate it.
+
+    def leaves_sandbox(self, payload: Record, at_desk: bool) -> bool:
+        return bool(payload["tool_input"].get("dangerouslyDisableSandbox"))
+
+    def commands_within(self, payload: Record) -> list[str] | None:
+        if payload.get("tool_name") == "Skill":
+            name, arguments = (text_in(payload["tool_input"], each) for each in ("skill", "args"))
+        elif payload.get("expansion_type") == "slash_command":
+            name, arguments = text_in(payload, "command_name"), text_in(payload, "command_args")
+        else:
+            return []
+        from chips.hooks.harnesses.claude_code.skills import commands_of
+
+        return commands_of(name, arguments, payload, _config_folder())
+
+    def as_a_call(self, command: str, number: int, parent: str) -> Record:
+        ids = {"tool_use_id": f"{parent or 'skill'}-{number}", "parent_tool_use_id": parent}
+        return {"tool_name": "Bash", "tool_input": {"command": command}, **ids}
+
+    def prompts_scheduled_in(self, payload: Record) -> list[str]:
+        schedules = payload.get("session_crons") or []
+        if payload.get("tool_name") in ("ScheduleWakeup", "CronCreate"):
+            schedules = [payload.get("tool_input")]
+        return [text_in(each, "prompt") for each in schedules]
+
+    def prompted_itself(self, payload: Record, has_schedule: bool) -> bool:
+        if text_in(payload, "prompt").lstrip().startswith(_NOT_TYPED):
+            return True
+        from chips.hooks.harnesses.claude_code.wake_ups import has_just_woken
+
+        return has_schedule and has_just_woken(text_in(payload, "transcript_path"))
+
+    def has_subagents_at_work(self, payload: Record) -> bool:
+        tasks = payload.get("background_tasks") or ()
+        return any(text_in(task, "type") in ("subagent", "workflow") for task in tasks)
+
+    def most_carry_ons(self) -> float:
+        cap = os.environ.get("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP", "")
+        return (int(cap) or float("inf")) if cap.isdecimal() else 8
+
+    def before_tool(self, verdict: Verdict, conversation: "Conversation | None") -> Record:
         output = specific(
             "PreToolUse",
             permissionDecision=_DECISIONS.get(verdict.decision),
@@ -72,13 +129,13 @@ class ClaudeCode(Harness):
             return {}
         return specific("PermissionRequest", decision=decision)
 
-    def transcripts(self, main: str) -> list[str]:
+    def transcripts(self, main: str, session_ref: str) -> list[str]:
         folder = os.path.join(main.removesuffix(".jsonl"), "subagents")
         found = (os.path.join(top, name) for top, _, names in os.walk(folder) for name in names)
         return [main, *(path for path in found if path.endswith(".jsonl"))]
 
     def notes_folders(self, transcript: str) -> list[str]:
-        plans = os.path.join(os.path.dirname(self.settings_path()), "plans")
+        plans = os.path.join(_config_folder(), "plans")
         return [plans, os.path.join(os.path.dirname(transcript), "memory")]
 
     def reply_in(self, line: Record) -> Reply | None:
@@ -89,4 +146,31 @@ class ClaudeCode(Harness):
         read = usage.get("cache_read_input_tokens") or 0
         written = usage.get("cache_creation_input_tokens") or 0
         used = tokens(usage["input_tokens"] + read + written, usage["output_tokens"], read, written)
+        for_an_hour = (usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0
+        used["cache_write_1h_tokens"] = min(for_an_hour, written)
         return message["id"], message["model"], used
+
+    def calls_ended_in(self, line: Record) -> list[EndedCall]:
+        # Of the errors, only a command's own shows that the call got as far as running.
+        return [
+            (each["tool_use_id"], "", None, not each.get("is_error") or _has_exited(each))
+            for each in _blocks(line, "tool_result")
+        ]
+
+    def call_begun_in(self, line: Record, use_id: str) -> tuple[str, object] | None:
+        found = (each for each in _blocks(line, "tool_use") if each.get("id") == use_id)
+        return next(((text_in(each, "name"), each.get("input")) for each in found), None)
+
+
+def _config_folder() -> str:
+    return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+def _blocks(line: Record, block_type: str) -> list[Record]:
+    is_message = line.get("type") in ("user", "assistant") and isinstance(line.get("message"), dict)
+    content = line["message"].get("content") or () if is_message else ()
+    return [each for each in content if text_in(each, "type") == block_type]
+
+
+def _has_exited(result: Record) -> bool:
+    return text_in(result, "content").startswith("Exit code")

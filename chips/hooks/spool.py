@@ -1,0 +1,63 @@
+"""After-tool hooks' input, left in files by a shell so that the agent need not wait for Python.
+
+The file is whole before the agent goes on, and every later hook takes in what is there before it
+does anything else. So nothing is lost or overtaken. Usually the reporter, woken by the bell, has
+got there first.
+"""
+
+import os
+import time
+
+from chips.client.values import Record, decode
+
+FOLDER = "spool"
+BELL = "bell"
+WORDS_WAIT = ".words"  # While a file ends so, after-tool hooks run in full, and can speak.
+_ABANDONED_AFTER_SECONDS = 86400
+
+
+class Spool:
+    def __init__(self, state_folder: str) -> None:
+        self._folder = os.path.join(state_folder, FOLDER)
+        self._bell = os.path.join(self._folder, BELL)
+
+    def open_bell(self) -> int:
+        """The end to listen at. From now on, shells use the spool."""
+        os.makedirs(self._folder, mode=0o700, exist_ok=True)
+        try:
+            os.mkfifo(self._bell, 0o600)
+        except FileExistsError:
+            pass
+        return os.open(self._bell, os.O_RDWR | os.O_NONBLOCK)
+
+    def files(self) -> list[str]:
+        try:
+            return [f"{self._folder}/{name}" for name in os.listdir(self._folder) if name.isdigit()]
+        except FileNotFoundError:
+            return []
+
+    def inputs(self, mentioning: str) -> list[tuple[str, Record]]:
+        """Each whole file that has that text in it, oldest first. All conversations share these."""
+        found = []
+        for path in self.files():
+            try:
+                with open(path, "rb") as file:
+                    written, data = os.fstat(file.fileno()).st_mtime, file.read()
+                if written < time.time() - _ABANDONED_AFTER_SECONDS:
+                    os.unlink(path)
+                elif mentioning.encode() in data:
+                    found.append((written, len(path), path, decode(data)))
+            except (FileNotFoundError, ValueError):  # Just taken, or still being written.
+                continue
+        return [(path, raw) for _, _, path, raw in sorted(found)]
+
+    def say_that_words_wait(self, conversation_name: str, they_do: bool) -> None:
+        path = os.path.join(self._folder, conversation_name + WORDS_WAIT)
+        try:
+            if they_do:
+                os.makedirs(self._folder, mode=0o700, exist_ok=True)
+                open(path, "wb").close()
+            else:
+                os.unlink(path)
+        except FileNotFoundError:
+            pass
