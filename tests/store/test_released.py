@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -20,8 +21,8 @@ from tests.support.servers import ProcessServer, ThreadServer
 
 RELEASES = sorted((Path(__file__).parent / "released").glob("schema-*"))
 TOKEN = "ghp_" + "a1B2" * 9
-# A one-line form of a text escaped this on Python 3.11, which does not know the character.
-ONCE_ESCAPED = r"\U0001fa77"
+MAY_DIFFER = {"head_seq", "last_delivery"}
+ONCE_ESCAPED = r"\U0001fa77"  # In one-line forms, by Python 3.11, which does not know it.
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
@@ -52,7 +53,7 @@ def people_at(server, facts):
 def lost(then, now, path):
     """Where what is served now lacks something that was served then."""
     if isinstance(then, dict) and isinstance(now, dict):
-        for name in then.keys() - {"head_seq"}:
+        for name in then.keys() - MAY_DIFFER:
             yield from lost(then[name], now.get(name, "(absent)"), f"{path}.{name}")
     elif isinstance(then, list) and isinstance(now, list) and len(then) <= len(now):
         for index, item in enumerate(then):
@@ -70,7 +71,10 @@ def test_a_backup_gives_everyone_what_they_had(restored, facts):
             now["/devices"]["devices"] = [
                 each for each in now["/devices"]["devices"] if each["name"] != "Laptop"
             ]
-        assert list(lost(then["served"], now, "")) == []
+        losses = list(lost(then["served"], now, ""))
+        if then is facts["people"][-1]:  # A teammate is no longer shown a harness's counts.
+            losses = [each for each in losses if not re.search("month_usd|open_asks", each)]
+        assert losses == []
 
 
 def test_its_tokens_rules_keys_and_open_asks_go_on_working(restored, facts):

@@ -63,7 +63,8 @@ def fill(server):
     odd = {"kind": "pay", "input": {"z": "\0\ud83d", "a": 10**30}}
     left_open = harness.ask(run_id, action=odd, expires_in=WEEK, idempotency_key="left open")
     question(harness, run_id, timeout_seconds=WEEK)
-    assert owner.post("/push/routes", {"kind": "ntfy", "url": "http://127.0.0.1:9/t"}).status < 300
+    added = owner.post("/push/routes", {"kind": "ntfy", "url": "http://127.0.0.1:9/t"})
+    assert added.status < 300, added.content
     return team, left_open["approval_id"]
 
 
@@ -91,7 +92,7 @@ def served_to(person):
 
 def main(folder, home):
     os.environ["CHIPS_HOME"] = str(home)
-    with ProcessServer(home) as server:
+    with ProcessServer(home, None, "--push-host=127.0.0.1:9") as server:
         team, left_open = fill(server)
         connect(server)
         for expiring in team.keeper.get("/approvals", state="pending")["approvals"]:
