@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, closing
 import trio
 
 from chips.api.node import Node, Settings
+from chips.api.retention import keep_retention
 from chips.core.exception_groups import lone_error
 from chips.live.leases import end_lapsed_runs
 from chips.store.bridge import open_database
@@ -27,5 +28,6 @@ async def open_node(settings: Settings) -> AsyncIterator[Node]:
                 nursery.start_soon(node.courier.run)
                 nursery.start_soon(end_lapsed_runs, node.lapsed_runs, node.give_up_on)
                 nursery.start_soon(keep_saving_uses, database, node.credentials.unsaved_uses)
+                nursery.start_soon(keep_retention, database, node.appender, settings.clock)
                 yield node
                 nursery.cancel_scope.cancel()
