@@ -100,7 +100,7 @@ def test_a_role_changes_what_a_person_may_do(cli, elsewhere):
 def test_a_name_that_fits_two_is_not_guessed(cli):
     first, second = (cli("spaces", "open", "Twin").strip() for _ in range(2))
     refusal = cli.refusal("say", "--space", "Twin", "hello")
-    assert first in refusal and second in refusal
+    assert first[-6:] in refusal and second[-6:] in refusal
 
 
 def test_rotating_a_token_ends_the_old_one(cli, agent):

@@ -36,6 +36,15 @@ def test_a_harness_that_lost_everything_finds_its_spaces_by_their_listed_keys(ha
     assert (found, len(opened)) == (opened, 3)
 
 
+def test_a_secret_in_a_key_is_masked_and_the_key_still_finds_its_space(team, harness):
+    key = "https://deploy:s3cr3t-Passw0rd@git.example.com/shop"
+    opened = door(harness, key, None)
+    assert "s3cr3t" not in str(team.keeper.events(space_id=opened["space_id"]))
+    assert {door(harness, each)["space_id"] for each in (key, opened["key"])} == {
+        opened["space_id"]
+    }
+
+
 def test_twenty_racing_calls_open_one_space(harness):
     racing = [in_background(door, harness, "race") for _ in range(20)]
     answers = [future.result() for future in racing]

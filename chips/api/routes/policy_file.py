@@ -83,7 +83,7 @@ async def _read(request: Request, text: str) -> PolicyFile:
         file = read_policy(text)
         for failure in failing_examples(file):
             raise with_its_line(text, failure)
-        return file
+        return request.node.vault.masker.mask(file, request.actor.id, trusted=True)[0]
 
     await request.do(lambda draft: require_no_guest(draft, request.actor, "use a policy file"))
     return await trio.to_thread.run_sync(work)

@@ -103,8 +103,9 @@ async def list_harness_spaces(request: Request, harness_id: str) -> Reply:
 async def open_space(request: Request, harness_id: str, body: Door) -> Reply:
     """Find the harness's space for a key, or open it with the harness and its owner in it."""
     require_own_id(request, harness_id)
-    title = body.title or body.key
+    masked_key, _ = request.node.vault.masker.mask(body.key, harness_id, trusted=False)
+    title, _ = request.node.vault.masker.mask(body.title or body.key, harness_id, trusted=False)
     space, was_there = await request.do(
-        lambda draft: find_or_open(draft, request.actor, body.key, title)
+        lambda draft: find_or_open(draft, request.actor, body.key, masked_key, title)
     )
     return reply(to_json(as_named_by(harness_id, space)), 200 if was_there else 201)

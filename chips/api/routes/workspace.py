@@ -65,9 +65,10 @@ async def get_policy(request: Request) -> Reply:
 async def set_policy(request: Request, body: PolicyChange) -> Reply:
     """Replace the workspace's policy. Its rules may give people by name."""
     key, me = body.idempotency_key, request.actor
-    sent = WorkspacePolicySet(idempotency_key=key, policy=body.policy)
+    policy, _ = request.node.vault.masker.mask(body.policy, me.id, trusted=True)
+    sent = WorkspacePolicySet(idempotency_key=key, policy=policy)
     entry, is_repeat = await request.once(
-        key, lambda draft: set_workspace_policy(draft, me, key, body.policy, body.replaces)
+        key, lambda draft: set_workspace_policy(draft, me, key, policy, body.replaces)
     )
     if is_repeat and entry.event != await request.do(lambda draft: as_stored(draft, sent)):
         raise key_reused()

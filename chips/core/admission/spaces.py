@@ -131,11 +131,14 @@ def open_direct(draft: Draft, opener: Actor, owner_id: str, title: str, key: str
     return space_id
 
 
-def find_or_open(draft: Draft, harness: Actor, key: str, title: str) -> tuple[Space, bool]:
+def find_or_open(
+    draft: Draft, harness: Actor, key: str, masked_key: str, title: str
+) -> tuple[Space, bool]:
     """A harness's one door. Returns its space for `key`, and whether it was there already."""
-    key = f"{harness.id}:{key}"
-    if found := draft.find(SpaceKey, digest(key)):
-        return access.require_member(draft, harness, found.space_id), True
+    for each in dict.fromkeys([key, masked_key]):
+        if found := draft.find(SpaceKey, digest(f"{harness.id}:{each}")):
+            return access.require_member(draft, harness, found.space_id), True
+    key = f"{harness.id}:{masked_key}"
     space_id = open_direct(draft, harness, draft.get(Harness, harness.id).owner_id, title, key)
     draft.append(harness, MembershipAdded(space_id=space_id, participant_id=harness.id))
     return draft.get(Space, space_id), False

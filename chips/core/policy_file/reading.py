@@ -4,7 +4,7 @@ import re
 import tomllib
 from decimal import Decimal
 from difflib import get_close_matches
-from typing import Any, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import attrs
 
@@ -20,6 +20,7 @@ from chips.core.wire import read_body
 
 MAX_CHARACTERS = 256 * 1024
 
+_NUMBER = r"[0-9]{1,15}(?:\.[0-9]{1,2})?"
 _SETTINGS = ("highest_level", "budget_usd")
 _RULE_FIELDS = {
     name: hint for name, hint in (sendable(Rule) | sendable(When)).items() if name != "when"
@@ -117,6 +118,10 @@ def _as_sent(hint: Any, value: Any, path: str) -> Any:
         items = value if isinstance(value, list) else [value]
         inner = bare(get_args(hint)[0])
         return [_as_sent(inner, item, f"{path}[{index}]") for index, item in enumerate(items)]
+    if isinstance(value, str) and get_origin(hint) is Literal:
+        return next((each for each in get_args(hint) if str(each) == plain(value)), value)
+    if isinstance(value, str) and hint in (int, Decimal) and re.fullmatch(_NUMBER, value):
+        return Decimal(value)
     if not (attrs.has(hint) and isinstance(value, dict)):
         return value
     known = _RULE_FIELDS if hint is Rule else sendable(hint)

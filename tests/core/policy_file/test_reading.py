@@ -24,12 +24,18 @@ def changed(old, new):
 
 
 @pytest.mark.parametrize(
-    "saved",
-    ["\ufeff" + TEAM, TEAM.replace("\n", "\r\n"), TEAM.replace("\n", "\r"), TEAM.rstrip()],
-    ids=["bom", "crlf", "cr", "no final newline"],
+    ("how", "saved"),
+    {
+        "bom": "\ufeff" + TEAM,
+        "crlf": TEAM.replace("\n", "\r\n"),
+        "cr": TEAM.replace("\n", "\r"),
+        "no final newline": TEAM.rstrip(),
+        "capitals": TEAM.replace('"ask"', '"Ask"').replace("group:", "Group: "),
+        "numbers in quotes": re.sub(r"= (2[\d.]*)\n", r'= "\1"\n', TEAM),
+    }.items(),
 )
-def test_a_file_is_read_as_it_was_saved(saved):
-    assert read_policy(saved) == read_policy(TEAM)
+def test_a_file_is_read_as_it_was_saved(how, saved):
+    assert read_policy(saved) == read_policy(TEAM), how
 
 
 @pytest.mark.parametrize(
