@@ -8,17 +8,20 @@ import trio
 from attrs import evolve, frozen
 
 from chips.core import prices
-from chips.core.admission.closing import pending
+from chips.core.admission.closing import expire, pending
 from chips.core.admission.judging import read_again
 from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved
 from chips.core.events.base import Event
 from chips.core.events.runs import RunResume, Usage
+from chips.core.log import Entry
+from chips.core.masking.masks import NO_SECRETS, Secrets
 from chips.core.policy import read_action
 from chips.core.records.asks import Approval
 from chips.core.records.runs import Run
 from chips.store.appender import Appender
+from chips.store.lists import Lists
 
 # Above this, reading an action may take long enough for other requests to notice.
 _IN_A_THREAD_OVER_BYTES = 2048
@@ -33,8 +36,21 @@ class Preparer:
     _appender: Appender
     _clock: Callable[[], datetime]
     _guarded_paths: tuple[str, ...]
+    _lists: Lists | None = None
 
-    async def of_event(self, event: Event, sender: str, size: int) -> Prepared:
+    async def after(self, entry: Entry) -> None:
+        """Judge the waiting asks that this entry may settle."""
+
+    async def judge_waiting(self) -> None:
+        """Judge every waiting ask again."""
+
+    async def expire(self, ask_ids: Sequence[str]) -> list[str]:
+        prepared = await self.of_expiry(ask_ids)
+        return await self._appender.do(lambda d: [a for a in ask_ids if expire(d, a, prepared)])
+
+    async def of_event(
+        self, event: Event, sender: str, size: int, secrets: Secrets = NO_SECRETS
+    ) -> Prepared:
         match event:
             case ApprovalRequest():
                 read = partial(

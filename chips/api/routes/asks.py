@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
 from attrs import frozen
 
@@ -16,7 +16,7 @@ from chips.core.events.senders import EITHER
 from chips.core.fields import RunId
 from chips.core.records.asks import Approval, Ask, Question, ask_class
 from chips.core.schema import to_json
-from chips.live.waits import AskView, wait
+from chips.live.waits import AskView
 
 
 @frozen(kw_only=True)
@@ -47,8 +47,17 @@ async def _look(request: Request, ask_id: str) -> AskView:
 
 
 def wait_for(request: Request, ask_id: str, timeout: Decimal | int) -> Awaitable[AskView]:
-    topics = AskView.topics(ask_id)
-    return wait(request.node.fanout, topics, lambda: _look(request, ask_id), float(timeout))
+    return request.wait(AskView.topics(ask_id), lambda: _look(request, ask_id), timeout)
+
+
+async def posted(request: Request, ask: Ask, wait: Decimal | int) -> dict[str, Any]:
+    """What the answer to an event says of the ask that it is about."""
+    if wait and ask.state == "pending":
+        ask = (await wait_for(request, ask.record_id, wait)).ask
+    fields = to_json(ask)
+    fields.pop("action", None)
+    fields.pop("preview", None)
+    return fields
 
 
 def _shown(view: AskView) -> Reply:

@@ -9,6 +9,7 @@ from chips.core.events.runs import RunCancel
 from chips.core.log import SYSTEM, Actor, Entry
 from chips.core.records.asks import Approval, Question, ask_class
 from chips.core.records.runs import ENDED, Run
+from chips.core.records.workspace import Space
 
 
 def pending(draft: Draft, ask_ids: Sequence[str]) -> list[Approval | Question]:
@@ -36,6 +37,16 @@ def withdraw(draft: Draft, ask_ids: Sequence[str], reason: str) -> None:
             questions.settle(draft, ask, "cancel")
         else:
             approvals.settle(draft, ask, "denied", "cancel", reason)
+
+
+def abandon(draft: Draft, ask_ids: Sequence[str]) -> None:
+    withdraw(draft, ask_ids, "Nobody is waiting: the agent is gone.")
+
+
+def review(draft: Draft, ask_ids: Sequence[str]) -> None:
+    for ask in pending(draft, ask_ids):
+        if draft.get(Space, ask.space_id).members.keys().isdisjoint(ask.approvers):
+            withdraw(draft, [ask.record_id], "Nobody who could answer is left.")
 
 
 def stop(draft: Draft, run: Run, reason: str) -> None:

@@ -180,6 +180,11 @@ class QuestionAnswered(QuestionEvent):
     decided_by: Annotated[DecidedBy | None, BY_CHIPS] = None
 
 
+def as_sent(event: Event) -> Event:
+    """What the sender of a logged event posted."""
+    return event
+
+
 Asking = ApprovalRequest | QuestionAsk
 Answering = ApprovalResolved | QuestionAnswered
 AskEvent = ApprovalEvent | QuestionEvent

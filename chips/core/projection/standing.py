@@ -18,6 +18,13 @@ def stop_standing(event: workspace.StandingStopped, entry: Entry, state: State) 
     state.update(Harness, event.harness_id, standing=kept)
 
 
+def end_with_run(state: State, harness_id: str, run_id: str) -> None:
+    harness = state.get(Harness, harness_id)
+    standing = tuple(answer for answer in harness.standing if answer.run_id != run_id)
+    if standing != harness.standing:
+        state.put(evolve(harness, standing=standing))
+
+
 def leave_standing(event: asks.ApprovalResolved, entry: Entry, state: State, ask: Ask) -> None:
     assert event.rules
     minutes = event.for_minutes
