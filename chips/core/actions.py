@@ -1,5 +1,6 @@
 """What an agent asks to do, and the rules that people write about it."""
 
+from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Literal
 
 from attrs import frozen
@@ -50,7 +51,7 @@ class Link:
 
 @frozen(kw_only=True)
 class Facts:
-    """What only the agent's machine can see. Policy assumes the worse of whatever is left out.
+    """What only the agent's machine can see. Policy goes by the action's text for the rest.
 
     `files` are the words of a command that name an existing file or folder, as they are spelled.
     `home` and `temp` are the agent's home and temporary folders. `notes` are folders outside the
@@ -65,12 +66,31 @@ class Facts:
 
 
 @frozen(kw_only=True)
+class Argument(Closed):
+    """A test of one field of an action's input. `name` may be dotted, and `matches` is a glob."""
+
+    name: Name
+    equals: Any = None
+    matches: Name | None = None
+    over: Decimal | None = None
+    under: Decimal | None = None
+
+
+@frozen(kw_only=True)
 class When(Closed):
-    """Narrows a rule. Every field that is given must hold."""
+    """Narrows a rule. Every field that is given must hold.
+
+    `paths` are written as in .gitignore, or start with `/` or `~`. A host may have a `*`. An
+    endpoint is a method and an address, such as `POST api.example.com/orders/*`.
+    """
 
     starts_with: tuple[str, ...] | None = None
     command: str | None = None
     input: Any = None
+    paths: tuple[Path, ...] | None = None
+    hosts: tuple[Name, ...] | None = None
+    endpoints: tuple[Path, ...] | None = None
+    arguments: tuple[Argument, ...] | None = None
     risk: tuple[Risk, ...] | None = None
     external: bool | None = None
     irreversible: bool | None = None

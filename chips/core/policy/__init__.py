@@ -1,6 +1,6 @@
 """Policy as pure functions: `read_action` reads an action once, and `judge` decides on it."""
 
-from chips.core.policy.matching import fault_in
+from chips.core.policy.faults import fault_in
 from chips.core.policy.phrases import LEVELS, describe
 from chips.core.policy.reading import read_action
 from chips.core.policy.signoffs import Signoff

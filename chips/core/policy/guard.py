@@ -11,28 +11,41 @@ RUNS_CHIPS = "runs Chips's own command"
 NAMES_HOME = "names Chips's home"
 NAMES_SETTINGS = "names a harness's hook settings"
 
-# These count wherever they stand in a path: the agent may be another user, on another machine.
-_USUAL_PLACES = {
-    ".local/share/chips": NAMES_HOME,
-    "library/application support/chips": NAMES_HOME,
-    "appdata/local/chips": NAMES_HOME,
-    ".claude/settings.json": NAMES_SETTINGS,
-    ".claude/settings.local.json": NAMES_SETTINGS,
-    ".codex/config.toml": NAMES_SETTINGS,
-    ".codex/hooks.json": NAMES_SETTINGS,
-    ".cursor/hooks.json": NAMES_SETTINGS,
-    ".gemini/settings.json": NAMES_SETTINGS,
-    ".gemini/trustedfolders.json": NAMES_SETTINGS,
-    "etc/claude-code": NAMES_SETTINGS,
-    "etc/codex": NAMES_SETTINGS,
-    "etc/gemini-cli": NAMES_SETTINGS,
-    "library/application support/claudecode": NAMES_SETTINGS,
-    "library/application support/geminicli": NAMES_SETTINGS,
-}
-_USUAL_NAMES = [(path.split("/"), why) for path, why in _USUAL_PLACES.items()]
-_OWN_VARIABLE = re.compile(
-    r"CHIPS_[A-Z_]+|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_(?:HOME|SYSTEM_SETTINGS_PATH)"
+_SETTINGS = (
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".claude/remote-settings.json",
+    ".cursor/hooks.json",
+    "etc/claude-code",
+    "library/application support/claudecode",
+    ".codex/config.toml",
+    ".codex/hooks.json",
+    "etc/codex",
+    ".gemini/settings.json",
+    ".gemini/trustedfolders.json",
+    ".gemini/extensions",
+    ".gemini/policies",
+    "etc/gemini-cli",
+    "library/application support/geminicli",
 )
+_VARIABLES = (
+    "CLAUDE_CONFIG_DIR",
+    "CLAUDE_CODE_SIMPLE",
+    "CLAUDE_CODE_SAFE_MODE",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
+)
+_USUAL_HOMES = (
+    *(".local/share/chips", ".cache/chips", "library/application support/chips"),
+    *("appdata/local/chips", "etc/chips", "opt/chips", "var/lib/chips"),
+)
+# These count wherever they stand in a path: the agent may be another user, on another machine.
+_USUAL_PLACES = dict.fromkeys(_USUAL_HOMES, NAMES_HOME) | dict.fromkeys(_SETTINGS, NAMES_SETTINGS)
+_USUAL_NAMES = [(path.split("/"), why) for path, why in _USUAL_PLACES.items()]
+# Many programs keep their files in these, so naming one is not naming what it holds.
+_SHARED_FOLDERS = (".config", ".cache", ".github")
+_OWN_VARIABLE = re.compile("|".join(["CHIPS_[A-Z_]+", *_VARIABLES]))
 _OWN_PROGRAM = re.compile(r"chips(?:-hook)?(?:$|[@=\[.])")
 _OWN_NAME = re.compile(r"(?<![\w.-])chips(?:-hook)?(?![\w/-])", re.IGNORECASE)
 _CODE_THAT_RUNS_CHIPS = re.compile(
@@ -97,22 +110,24 @@ class Guard:
         for index, name in enumerate(names):
             if not name.strip(STAR + UNKNOWN + SPLIT):
                 continue
-            for guarded, why in _USUAL_NAMES:
-                if may_name(name, guarded[0]):
-                    rest = names[index : index + len(guarded)]
-                    depth = len(rest) if with_contents and name[0] == "." else len(guarded)
-                    if _starts_with(rest, guarded[:depth]):
+            if is_literal(name) and name not in self._telling_names:
+                continue
+            for usual, why in _USUAL_NAMES:
+                if may_name(name, usual[0]):
+                    rest = names[index : index + len(usual)]
+                    depth = len(rest) if with_contents and name[0] == "." else len(usual)
+                    if _starts_with(rest, usual[: max(depth, 1 + (usual[0] in _SHARED_FOLDERS))]):
                         return why
         return None
 
 
-def _starts_with(names: Sequence[str], guarded: Sequence[str]) -> bool:
-    for name, wanted in zip(names, guarded, strict=False):
+def _starts_with(names: Sequence[str], way: Sequence[str]) -> bool:
+    for name, wanted in zip(names, way, strict=False):
         if name == STAR * 2 and wanted[0] != ".":
             return True
         if not may_name(name, wanted):
             return False
-    return len(names) >= len(guarded)
+    return len(names) >= len(way)
 
 
 def _leads_into(names: list[str], home: list[str]) -> bool:

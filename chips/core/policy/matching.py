@@ -1,18 +1,25 @@
 """Whether a rule fits a step. Allowing needs certainty; denying looks through disguises."""
 
+import glob
 import shlex
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import Any
 
 from chips.core.actions import Rule, When
 from chips.core.policy.arguments import Fit, has_arguments
-from chips.core.policy.steps import SHELL, Invocation, Reading, Step
+from chips.core.policy.conditions import (
+    Aspect,
+    catches_target,
+    covers_target,
+    names_concern,
+    same_json,
+)
+from chips.core.policy.steps import FILE_READ, FILE_WRITE, SHELL, Invocation, Reading, Step
 from chips.core.policy.words import is_literal, program_name
 
 _ANYTHING = When()
-_OPERATORS = frozenset({"&&", "||", "|", ";", "&", ">", ">>"})
+OPERATORS = frozenset({"&&", "||", "|", ";", "&", ">", ">>"})
 
 
 @lru_cache(maxsize=4096)
@@ -30,6 +37,18 @@ def fits_kind(rule: Rule, kind: str) -> bool:
     return fnmatchcase(kind.lower(), match.lower())
 
 
+def _aspect(rule: Rule, kind: str) -> Aspect | None:
+    """None when the rule is not about this kind. Paths are the same whichever tool touches them."""
+    if fits_kind(rule, kind):
+        return "both"
+    if not (rule.when and rule.when.paths):
+        return None
+    reads, writes = fits_kind(rule, FILE_READ), fits_kind(rule, FILE_WRITE)
+    if kind in (FILE_READ, FILE_WRITE) or not (reads or writes):
+        return None
+    return "both" if reads and writes else "reads" if reads else "writes"
+
+
 def in_play(rules: Sequence[Rule], reading: Reading) -> list[Rule]:
     """The rules that could fit some step, so that many parts and many rules stay cheap."""
     if not rules:
@@ -42,7 +61,7 @@ def in_play(rules: Sequence[Rule], reading: Reading) -> list[Rule]:
     return [
         rule
         for rule in rules
-        if fits_kind(rule, reading.kind)
+        if _aspect(rule, reading.kind)
         and (
             not (rule.when and rule.when.starts_with)
             or not names.isdisjoint(map(_program_of, rule.when.starts_with))
@@ -55,51 +74,18 @@ def _program_of(prefix: str) -> str:
     return program_name(next(iter(words_of(prefix)), ""))
 
 
-def is_blanket(rule: Rule) -> bool:
-    """Whether it allows without naming a command, a tool or anything that they work on."""
-    when = rule.when or _ANYTHING
-    narrowed = when.starts_with or when.command is not None or when.input is not None
-    wide = fits_kind(rule, SHELL) or rule.match.startswith(("*", "?"))
-    return rule.decision == "allow" and wide and not narrowed
-
-
-def fault_in(rule: Rule) -> str | None:
-    """Why a rule could never work as meant, or None."""
-    when = rule.when or _ANYTHING
-    if not rule.match.strip():
-        return "`match` is empty: give a kind, or * for every kind."
-    if (when.starts_with is not None or when.command is not None) and not fits_kind(rule, SHELL):
-        return f"`starts_with` and `command` fit only shell commands, so `match` must fit {SHELL}."
-    if (rule.escalate_after is None) != (not rule.escalate_to):
-        return "`escalate_after` and `escalate_to` go together."
-    if rule.decision != "ask" and (
-        rule.quorum or rule.not_requester or rule.remind_after or rule.escalate_to
-    ):
-        return "Only an `ask` rule takes `quorum`, `not_requester`, a reminder or an escalation."
-    if when.starts_with == () or when.risk == ():
-        return "An empty list in `when` fits nothing: fill it, or leave it out."
-    if when.command is not None and not when.command.strip():
-        return "`command` is empty."
-    for prefix in when.starts_with or ():
-        words = words_of(prefix)
-        if not words:
-            return "A prefix in `starts_with` is empty, over 1,000 characters or has an open quote."
-        if prefix.rstrip().endswith((" *", ":*")) or words == ("*",):
-            return f"A prefix is whole words, not a glob: write {prefix!r} without the *."
-        if not _OPERATORS.isdisjoint(prefix.split()):
-            return f"Each part of a command is judged alone, so {prefix!r} must be one command."
-    return None
-
-
 def catches(rule: Rule, reading: Reading, step: Step) -> Fit:
     """How surely a deny or ask rule applies."""
     when = rule.when or _ANYTHING
     if not _conditions_hold(when, reading, step):
         return Fit.NO
     fit = Fit.YES
+    if _has_target(when):
+        fit = catches_target(when, _aspect(rule, reading.kind) or "both", reading, step)
     if when.command is not None and not _is_whole_command(when, reading):
         wanted = words_of(when.command)
-        fit = _runs(step.call, wanted, exactly=True) if _OPERATORS.isdisjoint(wanted) else Fit.NO
+        is_simple = OPERATORS.isdisjoint(wanted)
+        fit = min(fit, _runs(step.call, wanted, exactly=True)) if is_simple else Fit.NO
     if when.starts_with is not None:
         fits = (_runs(step.call, words_of(prefix)) for prefix in when.starts_with)
         fit = min(fit, max(fits, default=Fit.NO))
@@ -116,13 +102,22 @@ def covers(rule: Rule, reading: Reading, step: Step) -> bool:
         _is_whole_command(when, reading) or _is_this_part(when.command, step)
     ):
         return False
-    ends = [0] if when.starts_with is None else list(_prefix_ends(when.starts_with, step.call))
-    if not ends:
+    if when.starts_with is not None:
+        end = max(_prefix_ends(when.starts_with, step.call), default=0)
+        if not end or (not exact and _destroys_more(step, end)):
+            return False
+    else:  # A tool has one word, its kind, which the rule may spell out.
+        end = int(reading.kind != SHELL and rule.match == glob.escape(reading.kind))
+    if not fits_kind(rule, reading.kind) and not (step.is_read or step.only_writes):
+        return False  # A rule for file tools reaches only what does as they do.
+    if _has_target(when) and not covers_target(
+        when, _aspect(rule, reading.kind) or "both", reading, step
+    ):
         return False
-    end = max(ends)
     named = set(when.risk or ())
     for concern in step.concerns:
-        if exact or (concern.at is not None and concern.at < end):
+        is_spelled = concern.at is not None and concern.at < end
+        if exact or is_spelled or names_concern(when, reading, step, concern):
             named.update([concern.risk] if concern.risk else [])
         elif concern.risk not in (when.risk or ()):
             return False
@@ -135,12 +130,33 @@ def covers(rule: Rule, reading: Reading, step: Step) -> bool:
     )
 
 
+def _has_target(when: When) -> bool:
+    return bool(when.paths or when.hosts or when.endpoints or when.arguments)
+
+
+def _destroys_more(step: Step, end: int) -> bool:
+    """A prefix that says what may be destroyed, as `rm -rf build` does, admits nothing else."""
+    assert step.call
+    verbs = [
+        c.at for c in step.concerns if c.risk == "destructive" and c.at is not None and not c.place
+    ]
+    if not verbs:
+        return False
+    words = step.call.words
+    spelled = sum(not word.startswith("-") for word in words[max(verbs) + 1 : end])
+    # What is elsewhere is first given its remote or its kind: `git push -f origin`.
+    is_elsewhere = any(concern.risk == "external" for concern in step.concerns)
+    return spelled > is_elsewhere and any(
+        not word.startswith("-") or word == "--" or not is_literal(word) for word in words[end:]
+    )
+
+
 def _conditions_hold(when: When, reading: Reading, step: Step) -> bool:
     if when is _ANYTHING:
         return True
     action = reading.action
     if when.risk is not None or when.external is not None or when.irreversible is not None:
-        risks = {*reading.risk, *(concern.risk for concern in step.concerns)}
+        risks = {*reading.risk, *step.excused, *(concern.risk for concern in step.concerns)}
         if when.risk is not None and risks.isdisjoint(when.risk):
             return False
         if when.external not in (None, action.external or "external" in risks):
@@ -151,18 +167,7 @@ def _conditions_hold(when: When, reading: Reading, step: Step) -> bool:
         action.money_usd is None or action.money_usd <= when.money_usd_over
     ):
         return False
-    return when.input is None or _same_json(
-        when.input, {} if action.input is None else action.input
-    )
-
-
-def _same_json(one: Any, other: Any) -> bool:
-    """Equality in which `true` is not 1."""
-    if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(_same_json(one[key], other[key]) for key in one)
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(map(_same_json, one, other))
-    return isinstance(one, bool) == isinstance(other, bool) and bool(one == other)
+    return when.input is None or same_json(when.input, {} if action.input is None else action.input)
 
 
 def _is_whole_command(when: When, reading: Reading) -> bool:
@@ -174,7 +179,7 @@ def _is_this_part(command: str, step: Step) -> bool:
     if call is None or any(concern.risk is None for concern in step.concerns):
         return False
     # `rm -rf build` is another act after `cd /`.
-    if call.in_context and (step.concerns or call.stem is None):
+    if call.in_context and (step.concerns or call.stem_end is None):
         return False
     return call.words == words_of(command) and step.text == command.strip()
 

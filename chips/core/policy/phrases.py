@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import partial
 
 from chips.core import wire
-from chips.core.actions import Rule, When
+from chips.core.actions import Argument, Rule, When
 from chips.core.text import one_line, visible
 
 LEVELS = (
@@ -49,6 +49,14 @@ def _conditions(when: When, show: Callable[[str], str]) -> Iterator[str]:
         yield f"exactly {any_of([when.command])}"
     if when.input is not None:
         yield f"with exactly the input {any_of([wire.dumps(when.input)])}"
+    if when.paths:
+        yield f"on the paths {any_of(when.paths)}"
+    if when.hosts:
+        yield f"to the host {any_of(when.hosts)}"
+    if when.endpoints:
+        yield f"sending {any_of(when.endpoints)}"
+    for index, argument in enumerate(when.arguments or ()):
+        yield f"{'and' if index else 'when'} {any_of([argument.name])} {show(_test(argument))}"
     if when.risk:
         yield "with risk " + " or ".join(dict.fromkeys(when.risk))
     for name, flag in (("external", when.external), ("irreversible", when.irreversible)):
@@ -56,6 +64,15 @@ def _conditions(when: When, show: Callable[[str], str]) -> Iterator[str]:
             yield f"when {name}" if flag else f"when not {name}"
     if when.money_usd_over is not None:
         yield f"over ${show(str(when.money_usd_over))}"
+
+
+def _test(argument: Argument) -> str:
+    if argument.equals is not None:
+        return f"is {wire.dumps(argument.equals)}"
+    if argument.matches is not None:
+        return f"matches `{argument.matches}`"
+    bounds = (("over", argument.over), ("under", argument.under))
+    return "is " + " and ".join(f"{side} {bound}" for side, bound in bounds if bound is not None)
 
 
 def _who(rule: Rule, people: Callable[[Iterable[str]], str]) -> Iterator[str]:

@@ -7,12 +7,15 @@ that is), with `.` (a working directory that the ask did not give) or with an un
 import re
 from posixpath import normpath
 
-from chips.core.policy.words import SPLIT, UNKNOWN
+from chips.core.policy.words import SPLIT, STAR, UNKNOWN, set_of
 
 MAX_PATH = 4096
+ALL_BELOW = f"/{STAR}{STAR}"  # after a folder, everything that it holds
 
 _USER_HOME = re.compile(r"(?:/var)?(?:/(?:home|users)/[^/]+|/root)(?=/|$)")
-_TOO_WIDE_FOR_A_PROJECT = frozenset({"/", "~", "/home", "/users", "/etc", "/var", "/proc"})
+_TOO_WIDE = set_of("/ ~ /home /users /etc /var /proc /tmp /var/tmp /usr /opt")
+# macOS reaches these through links.
+_PRIVATE = re.compile(r"^/private(?=/(?:tmp|var|etc)(?:/|$))")
 # Links that every Linux machine has.
 _PROC_LINK = re.compile(r"/proc/.*/(?:root|cwd)(?=/|$)")
 
@@ -25,7 +28,8 @@ def locate(path: str, directory: str = ".") -> str:
         path = UNKNOWN + path[link.end() :]
     anchor, _, rest = path.partition("/")
     if not anchor:
-        return normpath("/" + rest.lstrip("/"))
+        place = normpath("/" + rest.lstrip("/"))
+        return _PRIVATE.sub("", place) if place.startswith("/private/") else place
     if anchor[0] == "~":
         anchor = "~"
     rest = normpath(rest.lstrip("/"))
@@ -38,11 +42,12 @@ def from_home(place: str) -> str:
     return "~" + place[home.end() :] if home else place
 
 
-def is_inside(place: str, project: str) -> bool:
-    project, place = from_home(project), from_home(place)
+def is_too_wide(folder: str) -> bool:
+    """For a project, or for a standing answer."""
+    return from_home(folder) in _TOO_WIDE
+
+
+def is_within(place: str, folder: str) -> bool:
     return (
-        project not in _TOO_WIDE_FOR_A_PROJECT
-        and f"{place}/".startswith(f"{project}/")
-        and "/../" not in f"{place}/"
-        and UNKNOWN not in place
+        f"{place}/".startswith(f"{folder}/") and "/../" not in f"{place}/" and UNKNOWN not in place
     )

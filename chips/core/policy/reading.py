@@ -8,11 +8,10 @@ from attrs import evolve
 
 from chips.core import wire
 from chips.core.actions import Action, Facts, Risk
-from chips.core.policy.guard import guard_of
 from chips.core.policy.places import MAX_PATH, locate
-from chips.core.policy.shell.files import Surroundings
 from chips.core.policy.shell.walk import read_command
 from chips.core.policy.steps import SHELL, Concern, Reading, Step
+from chips.core.policy.surroundings import surroundings_of
 from chips.core.policy.tools import directories_in, is_patch, read_tool, strings_in
 
 MAX_QUOTED_IN_RULE = 16 * 1024
@@ -29,21 +28,20 @@ def read_action(
 ) -> Reading:
     """`guarded_paths` are Chips's homes. With no `project`, it is taken to be `cwd`."""
     here = locate(cwd or project or ".")
-    around = Surroundings(guard_of(guarded_paths), locate(project) if project else here)
+    around = surroundings_of(guarded_paths, here, project, facts)
     named = directories_in(action.input)
     directories = frozenset(locate(path, here) for path in named) or frozenset([here])
     if any(len(directory) > MAX_PATH for directory in directories):
         return _unread(action, risk, "its working directory is too long")
     command = _command_in(action.input)
     if action.kind not in (SHELL, "Bash"):
-        step = read_tool(action, around.guard, directories | {here}, around.project)
+        step = read_tool(action, around, directories | {here})
         if command and not step.guard and not is_patch(action.kind, command):
             # Another harness's name for its shell tool must not lead around the guard.
             steps, complete = read_command(command, directories, around)
-            caught = next((part.guard for part in steps if part.guard), None)
             step = evolve(
                 step,
-                guard=caught,
+                guard=next((part.guard for part in steps if part.guard), None),
                 concerns=step.concerns + (() if complete else steps[-1].concerns),
             )
         return Reading(
@@ -51,6 +49,7 @@ def read_action(
             kind=action.kind,
             risk=risk,
             steps=(step,),
+            project=around.project,
             complete=all(concern.risk for concern in step.concerns),
             fits_a_rule=_fits_a_rule(action.input),
         )
@@ -62,6 +61,7 @@ def read_action(
         kind=SHELL,
         risk=risk,
         steps=tuple(steps),
+        project=around.project,
         command=command.strip(" \n"),
         complete=complete,
         fits_a_rule=len(command) <= MAX_QUOTED_IN_RULE,

@@ -19,7 +19,8 @@ _SECRET_PLACE = re.compile(
           | \.token | (?:access|api|auth)[-_]token | huggingface/token
           | \.terraformrc | \.m2/settings\.xml
           | \.?secrets?\.(?:json|toml|ya?ml|txt|ini) | service[-_]?account[^/]*\.json
-          | \.docker(?:/config\.json)? | \.codex/auth\.json | oauth_creds\.json | \.claude\.json
+          | \.docker(?:/config\.json)? | (?:\.codex|opencode)/auth\.json
+          | oauth_creds\.json | \.claude\.json
           | etc/g?shadow-? | etc/ssh/ssh_host_\w+_key | proc/.*/(?:environ|mem)
         ) $
     )""",

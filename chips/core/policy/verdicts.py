@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from chips.core.actions import Decision, Level, Risk, Rule, Width
 from chips.core.policy.arguments import Fit
-from chips.core.policy.matching import catches, covers, in_play, is_blanket
+from chips.core.policy.matching import catches, covers, in_play
 from chips.core.policy.phrases import describe_briefly
 from chips.core.policy.signoffs import Signoff, signoff_of
 from chips.core.policy.standing import Offer, offers_for
@@ -100,9 +100,20 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
     level = min(situation.level, situation.highest_level)
     admins = in_play(situation.workspace_rules, reading)
     own, standing = in_play(situation.rules, reading), in_play(situation.standing, reading)
-    if situation.highest_level < 3:  # Or `allow *` would be a way past the cap.
-        own, standing = ([r for r in rules if not is_blanket(r)] for rules in (own, standing))
-    rulings = [_rule_on(step, reading, level, admins + own, standing) for step in reading.steps]
+    rules = admins + own
+    # Past the highest level, only an admin's rule may allow.
+    capped = [_level_needed(step, reading) > situation.highest_level for step in reading.steps]
+    rulings = [
+        _rule_on(
+            step,
+            reading,
+            level,
+            rules,
+            admins if is_capped else rules,
+            [] if is_capped else standing,
+        )
+        for step, is_capped in zip(reading.steps, capped, strict=True)
+    ]
     heaviest = max(rulings, key=_Ruling.weight)
     decision, source, reason = heaviest.decision, heaviest.source, heaviest.reason
     if len(rulings) > 1 and decision != "allow":
@@ -126,16 +137,15 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
     asking = list({id(r): r for ruling in rulings for r in ruling.asking_rules}.values())
     signoffs = _signoffs(reading, admins, own)
     # A standing answer is offered only where it would be obeyed.
-    may_stand = not (verdict.guarded or asking or signoffs or situation.person_only or level == 0)
-    offers = offers_for(reading, _held(rulings, situation)) if may_stand else ()
-    if situation.highest_level < 3:
-        offers = tuple(offer for offer in offers if not any(map(is_blanket, offer.rules)))
+    is_capped = any(past and r.decision == "ask" for past, r in zip(capped, rulings, strict=True))
+    is_reserved = verdict.guarded or asking or signoffs or is_capped or situation.person_only
+    offers = () if is_reserved or level == 0 else offers_for(reading, _held(rulings, situation))
     default = next((offer for offer in offers if offer.default), None)
     return evolve(
         verdict,
-        may_fall_back=(source, level) == ("level", 1)
-        and situation.highest_level > 1
-        and not (hold or found or signoffs or reading.declared_to_matter),
+        may_fall_back=source == "level"
+        and level > 0
+        and not (hold or found or is_reserved or reading.declared_to_matter),
         asking_rules=tuple(asking),
         signoffs=signoffs,
         approvers=next((each.approvers for each in signoffs if each.approvers), None),
@@ -149,7 +159,12 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
 
 
 def _rule_on(
-    step: Step, reading: Reading, level: Level, rules: list[Rule], standing: list[Rule]
+    step: Step,
+    reading: Reading,
+    level: Level,
+    rules: list[Rule],
+    allowing: list[Rule],
+    standing: list[Rule],
 ) -> _Ruling:
     asking: list[tuple[Rule, Fit]] = []
     for rule in rules:
@@ -166,7 +181,7 @@ def _rule_on(
         opening = "Held by the rule" if fit is Fit.YES else "This may fall under the rule"
         return _Ruling(step, "ask", "rule", _by_rule(opening, rule), asking_rules)
     if level > 0 and reading.complete:
-        for rule in rules:
+        for rule in allowing:
             if rule.decision == "allow" and covers(rule, reading, step):
                 return _Ruling(step, "allow", "rule", _by_rule("Allowed by the rule", rule))
         for rule in standing:
@@ -186,15 +201,18 @@ def _by_rule(opening: str, rule: Rule) -> str:
     return f"{opening} “{describe_briefly(rule)}”{ending}"
 
 
+def _level_needed(step: Step, reading: Reading) -> int:
+    if step.concerns or reading.declared_to_matter:
+        return 3
+    return 1 if step.is_read else 2 if step.is_routine else 3
+
+
 def _by_level(step: Step, reading: Reading, level: Level) -> _Ruling:
     if level == 0:
         return _Ruling(step, "ask", "level", "At level 0 everything asks.")
+    needed, what = _level_needed(step, reading), "only reads" if step.is_read else step.does
     if step.concerns or reading.declared_to_matter:
-        needed, what = 3, step.concerns[0].why if step.concerns else _why_it_matters(reading)
-    elif step.is_read:
-        needed, what = 1, "only reads"
-    else:
-        needed, what = 2, step.does
+        what = step.concerns[0].why if step.concerns else _why_it_matters(reading)
     if level >= needed:
         return _Ruling(step, "allow", "level", f"This {what}, and level {level} allows that.")
     return _Ruling(step, "ask", "level", f"This {what}, so level {level} asks.")

@@ -51,7 +51,6 @@ def test_a_change_keeps_one_that_landed_since_it_read_the_policy(cli, agent, mon
     slower = Scope.named(None, space)
     cli("policy", "deny", "curl", *(["--space", space] if local else []))
     slower.change(lambda policy: {"rules": [*policy["rules"], shell_rule("deny", "wget")]})
-    slower.client.close()
     assert resolution(agent, "curl x") == resolution(agent, "wget x") == "denied"
 
 

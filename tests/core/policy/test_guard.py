@@ -19,6 +19,7 @@ def assert_guarded(action, **more):
         /opt/bin/chips approve a
         chips-hook claude-code
         env A=1 timeout 5 chips inbox
+        arch -arm64 chips inbox
         echo a | xargs chips approve
         bash -c 'chips approve a'
         echo 'chips approve a' | sh
@@ -126,6 +127,7 @@ def test_the_guard_catches_other_kinds(kind, given):
             cat /srv/state/chips-notes/a
             cat .claude/commands/review.md .claude/worktrees/a/README.md
             cat "$file"
+            cp -r .github ~/.config
             cat */*/*
         """),
         Action(kind="Read", input={"file_path": "/home/dev/chips/chips/core/a.py"}),

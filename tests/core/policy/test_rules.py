@@ -15,8 +15,9 @@ PAY = Action(kind="pay", money_usd=Decimal("20.5"))
     ("action", "risk", "allowed_from"),
     [
         *((Action(kind=kind), (), 1) for kind in ("file.read", "Read", "crm.LOOKUP", "a.b.query")),
-        *((Action(kind=k), (), 2) for k in ("thread", "read.write", "db.get_all", "mcp.a.read")),
-        (Action(kind="MCP.a.get"), (), 2),
+        *((Action(kind=k), (), 3) for k in ("thread", "read.write", "db.get_all", "mcp.a.read")),
+        (Action(kind="MCP.a.get"), (), 3),
+        *((Action(kind=kind), (), 2) for kind in ("file.write", "Edit", "agent.start")),
         (READ, ("privacy",), 3),
         (SEND, (), 3),
         (Action(kind="a.get", irreversible=True), (), 3),

@@ -4,15 +4,11 @@ from pathlib import Path
 import pytest
 
 from chips.core.actions import Action
-from tests.core.policy.judging import commands, decision_on, labelled, rule, verdict_on
+from tests.core.policy.judging import commands, decision_on, each, labelled, rule, verdict_on
 
 CASES = (Path(__file__).parent / "shell_cases.jsonl").read_text().splitlines()
 DENY = [rule("deny", "rm", "git push", "npm publish")]
 ALLOW = [rule("allow", "cd", "npm test", "git commit", "uv run pytest", "find", "env")]
-
-
-def each(listing):
-    return pytest.mark.parametrize("command", commands(listing))
 
 
 @pytest.mark.parametrize("case", [*map(json.loads, CASES)], ids=lambda case: case["command"])
@@ -183,6 +179,9 @@ def test_an_allow_rule_covers_nothing_else(command):
     time nice -5 timeout -s KILL 5 nohup rm b
     sudo -u root env -i A=1 rm b
     busybox rm b
+    arch -arm64 rm b
+    arch -arch x86_64 rm b
+    docker compose -f a.yml exec -T web rm b
     uv run --with x rm b
     watch -n1 'ls; rm b'
     sh -ec "bash -c 'rm b'"
@@ -233,7 +232,7 @@ def test_a_deny_rule_sees_through_disguises(command):
     unheard-of-wrapper rm b
     tmux new 'git push'
     ssh host rm b
-    docker exec box rm b
+    kubectl exec box -- rm b
     fd -x rm
     python3 -c 'import os; os.system("rm b")'
     awk 'BEGIN{system("rm b")}'
@@ -360,7 +359,7 @@ def test_a_command_may_come_as_a_list_or_under_the_kind_bash():
         for risk, listing in {
             "destructive": """
                 unlink a
-                find . -name '*.pyc' -delete
+                find . -name '*.py' -delete
                 git clean -fd
                 git reset -q --hard
                 git checkout -- a
@@ -372,7 +371,7 @@ def test_a_command_may_come_as_a_list_or_under_the_kind_bash():
             """,
             "external": """
                 wget a
-                git -C a fetch
+                git -C a fetch https://example.com/a
                 npm publish
                 python -m pip install a
                 echo a > /dev/tcp/host/80

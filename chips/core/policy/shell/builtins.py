@@ -4,9 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from chips.core.policy.addresses import hosts_in, is_loopback
 from chips.core.policy.guard import guard_variable
 from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.options import Options
+from chips.core.policy.shell.tasks import examine_script
+from chips.core.policy.tables.routine import STEERING_VARIABLES
 from chips.core.policy.words import (
     NUMBER,
     SPLIT,
@@ -42,6 +45,10 @@ _STEERS_THE_SHELL = re.compile(
 _HOLDS_A_COMMAND = re.compile(
     r"\w*(?:PAGER|EDITOR|ASKPASS|_COMMAND)|VISUAL|BROWSER|GIT_SSH|GIT_EXTERNAL_DIFF|LESSOPEN"
 )
+_STEERS_PROGRAMS = re.compile(
+    "|".join(STEERING_VARIABLES.replace("*", r"\w*").split()) + "|(?:https?|all)_proxy"
+)
+_NAMES_PRODUCTION = re.compile(r"(?:[\w.]*[._-])?(?:prod|production|staging|live)", re.IGNORECASE)
 # No program takes its settings from a name in lower case, but for proxies, npm and zsh's paths.
 _SCRATCH_NAME = re.compile(
     r"(?!\w*_proxy$|npm_|[cdfman]*path$)[a-z_][a-z0-9_]*|[A-Z]|FILE|DIR|LINE|NAME|REPLY"
@@ -59,6 +66,12 @@ def examine_assignment(name: str, value: str, findings: Findings) -> None:
         findings.scripts.append(value.lstrip("|"))
     _doubt_subscripts([value], findings)
     findings.handled.append(value)
+    if _STEERS_PROGRAMS.fullmatch(name):
+        findings.unusual("sets a variable that steers other programs")
+    elif (name != "NODE_ENV" and _NAMES_PRODUCTION.fullmatch(value)) or (
+        not is_scratch_name(name) and "://" in value and not all(map(is_loopback, hosts_in(value)))
+    ):
+        findings.unusual("points other programs at production, or at another machine")
 
 
 def _doubt_subscripts(words: Sequence[str], findings: Findings) -> None:
@@ -67,6 +80,7 @@ def _doubt_subscripts(words: Sequence[str], findings: Findings) -> None:
 
 
 def examine_builtin(name: str, words: Sequence[str], findings: Findings, at: int) -> None:
+    findings.is_routine = True
     if name in ("cd", "pushd", "popd"):
         _examine_move(name, words, findings)
     elif name in ("test", "["):
@@ -96,8 +110,9 @@ def examine_builtin(name: str, words: Sequence[str], findings: Findings, at: int
         elif not findings.is_read and words[0] not in ("--", "-a", "+a", "-f", "+f"):
             findings.doubt("it changes how the shell reads commands")
     elif name in ("source", "."):
-        findings.handled += words
-        findings.runs_file = next((word for word in words if word != "--"), UNKNOWN)
+        script = [word for word in words if word != "--"] or [UNKNOWN]
+        findings.runs_file = script[0]
+        examine_script(script, findings, at + 1, stem=2)
     elif name == "eval":
         findings.doubt("eval runs text that is only known when it runs")
         findings.scripts.append(" ".join(words))

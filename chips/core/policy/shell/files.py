@@ -1,31 +1,27 @@
-"""Checks the paths that a command touches against the guard and the secrets."""
+"""Checks the paths that a command touches: the guard, secrets, and where it writes."""
 
 import re
 from collections.abc import Iterable, Iterator
 
-from attrs import frozen
-
-from chips.core.policy.guard import RUNS_CHIPS, Guard
-from chips.core.policy.places import MAX_PATH, from_home, is_inside, locate
+from chips.core.policy.addresses import hosts_in, is_loopback
+from chips.core.policy.guard import RUNS_CHIPS
+from chips.core.policy.places import ALL_BELOW, MAX_PATH, from_home, locate
 from chips.core.policy.secrets import is_secret
-from chips.core.policy.shell.findings import Findings
+from chips.core.policy.shell.findings import DELETES, Findings
 from chips.core.policy.shell.syntax import TooMuch
-from chips.core.policy.words import NUMBER, ONE, STAR, UNKNOWN, is_glob
+from chips.core.policy.steps import Concern
+from chips.core.policy.surroundings import Surroundings, is_stream
+from chips.core.policy.words import NUMBER, ONE, STAR, UNKNOWN, is_glob, set_of
 
 _PATH_STARTS = re.compile(r"[=@:,]")
 _OTHER_TILDE = re.compile(r"~[-+0-9][0-9]*")
-_HOLDS_SECRETS = re.compile(r"/|/etc|/home|/users|~|~/\.config|~/library")
+_HOLDS_SECRETS = set_of("/ /etc /home /users ~ ~/.config ~/library")
 _AS_GLOB = str.maketrans("*?", STAR + ONE)
-
-
-@frozen
-class Surroundings:
-    guard: Guard
-    project: str
+_MAY_LEAVE = re.compile(r"(?:-[\w-]+=|-[A-Za-z])?((?:[/~]|\S*\.\.(?:/|$))\S*(?: \S*/\S*)*)")
 
 
 def places_of(word: str, findings: Findings, directories: Iterable[str]) -> Iterator[str]:
-    for guess in dict.fromkeys(findings.guesses.get(word) or [word]):
+    for guess in dict.fromkeys(findings.spellings(word)):
         if guess.startswith("~"):
             guess = _OTHER_TILDE.sub(UNKNOWN, guess, count=1)
         for directory in directories:
@@ -34,38 +30,123 @@ def places_of(word: str, findings: Findings, directories: Iterable[str]) -> Iter
                 yield locate(guess.replace(NUMBER, ""), directory)
 
 
-def check_paths(
-    findings: Findings, words: list[str], directories: frozenset[str], around: Surroundings
-) -> None:
-    shown, searched, handled = set(findings.shown), set(findings.searched), set(findings.handled)
-    for word in dict.fromkeys(
-        [*findings.listed, *findings.shown, *findings.searched, *findings.handled]
-    ):
-        if len(word) > MAX_PATH:
-            if word in handled and re.search(r"\s", word):
-                continue  # a message or a program
-            raise TooMuch(f"it names a path longer than {MAX_PATH} characters")
-        opens = word in shown or word in handled
-        for spelling in _spellings(word):
-            for place in places_of(spelling, findings, directories):
-                findings.caught(around.guard.place(place, with_contents=opens))
-                if word in handled and place.endswith("/bin/chips"):
-                    findings.caught(RUNS_CHIPS)
-                if is_secret(place):
-                    why = "touches a file that holds secrets"
-                elif word in shown and UNKNOWN in place:
-                    why = "reads a file that is only known when it runs, and may hold secrets"
-                elif (word in shown or (findings.copies and word in handled)) and _holds_secrets(
+class Paths:
+    """The places that one command reads and writes. Looking at them adds to its `findings`."""
+
+    def __init__(
+        self,
+        findings: Findings,
+        words: list[str],
+        directories: frozenset[str],
+        around: Surroundings,
+        has_moved: bool,
+    ) -> None:
+        self.findings, self.words, self.directories = findings, words, directories
+        self.around, self.has_moved = around, has_moved
+        self.reads: dict[str, None] = {}
+        self.writes: dict[str, None] = {}
+        self.check_reads()
+        if findings.written or findings.deleted:
+            self.check_writes()
+        if findings.discards_here and all(map(around.is_scratch, directories)):
+            findings.concerns = [
+                each for each in findings.concerns if each.risk != "destructive" or each.place
+            ]
+            findings.is_routine, findings.excused = True, ("destructive",)
+        if findings.is_routine and findings.works_here:
+            self.check_workplace()
+
+    def places(self, word: str) -> list[str]:
+        path = word.removesuffix(ALL_BELOW)
+        located = places_of(path, self.findings, self.directories)
+        below = word[len(path) :]
+        return [
+            alias.rstrip("/") + below if below else alias
+            for place in located
+            for alias in self.around.aliases(place)
+        ]
+
+    def note(self, concern: Concern, word: str) -> None:
+        """After a `cd`, a prefix that spells a relative path does not say where it leads."""
+        word = word.removesuffix(ALL_BELOW)
+        is_spelled = word in self.words and (not self.has_moved or word.startswith(("/", "~")))
+        at = self.words.index(word) if is_spelled else None
+        self.findings.concerns.append(concern._replace(at=at))
+
+    def check_reads(self) -> None:
+        findings, guard = self.findings, self.around.guard
+        changed = [word.removesuffix(ALL_BELOW) for word in (*findings.written, *findings.deleted)]
+        shown, searched = set(findings.shown), set(findings.searched)
+        handled = {*findings.handled, *changed}
+        named = [*findings.listed, *findings.shown, *findings.searched, *findings.handled]
+        for word in dict.fromkeys([*named, *changed]):
+            if len(word) > MAX_PATH:
+                if word in handled and word not in changed and re.search(r"\s", word):
+                    continue  # a message or a program
+                raise TooMuch(f"it names a path longer than {MAX_PATH} characters")
+            opens = word in shown or word in handled
+            for spelling in _spellings(word):
+                for place in self.places(spelling):
+                    findings.caught(guard.place(place, with_contents=opens))
+                    if word in handled and place.endswith("/bin/chips"):
+                        findings.caught(RUNS_CHIPS)
+                    is_path = spelling is word and word not in changed and word[:1] != "-"
+                    whole = place + ALL_BELOW if word in searched else place
+                    if is_path:
+                        self.reads[whole] = None
+                    if is_secret(place):
+                        why = "touches a file that holds secrets"
+                    elif word in shown and UNKNOWN in place:
+                        why = "reads a file that is only known when it runs, and may hold secrets"
+                    elif (word in shown or (findings.copies and word in handled)) and (
+                        from_home(place) in _HOLDS_SECRETS
+                    ):
+                        why = "reads a folder where secrets are kept"
+                    elif (
+                        word in searched or (opens and is_path and is_glob(place))
+                    ) and not self.around.may_search(place):
+                        why = "searches outside the project, where secrets are kept"
+                    else:
+                        continue
+                    self.note(Concern("credential", why, place=whole), word)
+
+    def check_writes(self) -> None:
+        findings, around = self.findings, self.around
+        disposable = []
+        for word in dict.fromkeys([*findings.written, *findings.deleted]):
+            places = self.places(word)
+            if findings.guesses_may_miss and UNKNOWN in word:
+                places.append(UNKNOWN)
+            for place in places:
+                if word == "-" or (is_stream(place) and not (findings.moves or findings.deleted)):
+                    continue
+                self.writes[place] = None
+                disposable.append(around.is_disposable(place))
+                if what := "files outside the project" * is_stream(place) or around.why_not_write(
                     place
                 ):
-                    why = "reads a folder where secrets are kept"
-                elif (word in searched or (is_glob(place) and spelling is word)) and not is_inside(
-                    place, around.project
+                    self.note(Concern("destructive", f"changes {what}", place=place), word)
+        if findings.moves and disposable[-1:] == [True] and not all(disposable):
+            findings.unusual("moves files to where they may be deleted unasked")
+        if findings.deleted and disposable and all(disposable):
+            findings.concerns = [each for each in findings.concerns if each.why != DELETES]
+            findings.is_routine, findings.excused = True, ("destructive",)
+
+    def check_workplace(self) -> None:
+        findings, around = self.findings, self.around
+        folders = (alias for each in self.directories for alias in around.aliases(each))
+        if not all(around.may_work_in(folder) or folder == "/tmp" for folder in folders):
+            findings.unusual("works outside the project")
+        for word in findings.handled:
+            for spelling in findings.spellings(word):
+                if "://" in spelling:
+                    if not all(map(is_loopback, hosts_in(spelling))):
+                        findings.unusual("names an address beyond this machine")
+                elif (path := _MAY_LEAVE.fullmatch(spelling[:MAX_PATH])) and not all(
+                    around.may_work_in(place) or around.is_library(place) or is_stream(place)
+                    for place in self.places(path[1])
                 ):
-                    why = "searches outside the project, where secrets are kept"
-                else:
-                    continue
-                findings.risk("credential", why, words.index(word) if word in words else None)
+                    findings.unusual("names a path outside the project")
 
 
 def _spellings(word: str) -> Iterable[str]:
@@ -78,7 +159,3 @@ def _spellings(word: str) -> Iterable[str]:
     if "*" in word:
         spellings.append(word.translate(_AS_GLOB))
     return spellings
-
-
-def _holds_secrets(place: str) -> bool:
-    return bool(_HOLDS_SECRETS.fullmatch(from_home(place)))

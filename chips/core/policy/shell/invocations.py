@@ -1,19 +1,24 @@
 """Examines one simple command: takes off its wrappers, then looks at the program inside."""
 
 import re
+import sys
+from itertools import takewhile
 
-from chips.core.policy.guard import RUNS_CHIPS, guard_code, is_own_program
+from chips.core.policy.guard import RUNS_CHIPS, is_own_program
 from chips.core.policy.shell.findings import Findings
+from chips.core.policy.shell.interpreters import is_script_name, note_code
 from chips.core.policy.shell.programs import (
-    INTERPRETER,
     examine_program,
-    note_code,
+    is_familiar,
+    is_known,
     note_running_options,
     suspect,
 )
 from chips.core.policy.shell.risks import note_risks, note_suspected_risks
-from chips.core.policy.shell.wrappers import RUNNERS, Unwrapped, fill_xargs, unwrap
+from chips.core.policy.shell.tasks import examine_script
+from chips.core.policy.shell.wrappers import Unwrapped, fill_xargs, unwrap
 from chips.core.policy.steps import Invocation
+from chips.core.policy.surroundings import Surroundings
 from chips.core.policy.words import is_literal, program_name, set_of
 
 MAX_WRAPPERS = 12
@@ -23,17 +28,20 @@ _PROGRAM = re.compile(r"\[|[\w.:+@][\w.:~+@,%-]*")
 _KEYWORDS = set_of(
     "if then else elif fi for while until do done case esac in function select coproc"
 )
-_PYTHON_MODULE = re.compile(r"[a-z_][\w.]*")
+_PYTHON_MODULE = re.compile(r"[A-Za-z_][\w.]*")
+_PYTHON_FLAGS = set_of("-u -B -I -O")
+# A program here was installed, so its name says what it is. Any other path is a script.
+_INSTALLED = re.compile(r"(?:[/~].*/s?bin|.*(?:\.bin|env[\w.-]*/bin|vendor/bin)|/s?bin)/[^/]*")
 
 
 def examine_invocation(
-    words: list[str], start: int, findings: Findings, fed: str, in_context: bool
+    words: list[str], start: int, findings: Findings, fed: str, around: Surroundings
 ) -> Invocation:
     """The program stands at `start`, after any assignments. `fed` stands for its input's lines."""
     programs: list[tuple[str, tuple[str, ...]]] = []
     openings, at, reach = {0, start}, start, start
     plain = True  # nothing so far changes what the program does
-    remembered = True  # a prefix of the words can stand for the command
+    usual = True  # nor makes it more than routine
     while at < len(words):
         name, arguments = program_name(words[at]), words[at + 1 :]
         if not _is_readable_name(words[at]) or len(programs) > MAX_WRAPPERS:
@@ -46,35 +54,57 @@ def examine_invocation(
         findings.caught(RUNS_CHIPS if is_own_program(name) else None)
         reach = at if plain else reach
         genuine = words[at].removesuffix(name) in _SYSTEM_FOLDERS
+        is_script = "/" in words[at] and not _INSTALLED.fullmatch(words[at])
         if not genuine:
-            findings.handled.append(words[at])
+            (findings.handled if is_script else findings.listed).append(words[at])
             findings.runs_file = words[at]
         if name == "command" and arguments[:1] in (["-v"], ["-V"]):
             findings.is_read = plain and genuine
             break
         inner = _inside(name, words, at, findings, fed)
         if inner is None:
-            programs.append((name, tuple(examine_program(name, arguments, findings, at, fed))))
+            if _is_the_projects(name, is_script, not plain, around):
+                examine_script(words[at:], findings, at)
+                suspect([*arguments, *findings.input_text], findings)
+            else:
+                arguments = list(examine_program(name, arguments, findings, at, fed, around))
+            programs.append((name, tuple(arguments)))
+            findings.is_routine |= findings.is_read
+            findings.works_here |= is_script
             findings.is_read &= plain and genuine
             break
         programs.append((name, tuple(arguments)))
-        words, at, transparent = inner
-        plain = plain and transparent and genuine
-        remembered = remembered and not INTERPRETER.fullmatch(name)
+        words, at, transparent, is_usual = inner
+        plain, usual = plain and transparent and genuine, usual and is_usual
         if plain:
             openings.add(at)
+    if not usual:
+        findings.unusual("runs a program in a way that may fetch code or reach further")
     for code in [*findings.code, *findings.input_text] if findings.code else ():
-        findings.caught(guard_code(code))
         note_code(code, findings)
     note_suspected_risks(findings)
+    is_remembered = findings.stem and not (findings.scripts or findings.commands)
     return Invocation(
         words=tuple(words),
         programs=tuple(programs),
         suspects=frozenset([*findings.suspects, *map(program_name, findings.suspects)]),
         openings=tuple(openings),
         reach=reach,
-        stem=_stem(words, max(openings), at, findings) if remembered else None,
-        in_context=in_context,
+        program_at=at,
+        stem_end=at + (findings.stem or 0) if is_remembered else None,
+    )
+
+
+def _is_the_projects(name: str, is_script: bool, is_wrapped: bool, around: Surroundings) -> bool:
+    """A path is, and so is what a runner finds by the project's name or as a module of it."""
+    if not (is_script or is_wrapped) or is_known(name):
+        return False
+    package = name.partition(".")[0]
+    return (
+        is_script
+        or is_script_name(name)
+        or ("." in name and package not in sys.stdlib_module_names and not is_familiar(package))
+        or package.replace("_", "-") == around.project.rpartition("/")[2].replace("_", "-")
     )
 
 
@@ -85,12 +115,15 @@ def _is_readable_name(word: str) -> bool:
 
 def _inside(
     name: str, words: list[str], at: int, findings: Findings, fed: str
-) -> tuple[list[str], int, bool] | None:
-    """If the program at `at` wraps another: the words, where that one stands, and whether the
-    wrapper is transparent."""
+) -> tuple[list[str], int, bool, bool] | None:
+    """If the program at `at` wraps another: the words, where that one stands, whether the wrapper
+    is transparent, and whether routine work stays routine in it."""
     arguments = words[at + 1 :]
-    if name.startswith("python") and arguments[:1] == ["-m"] and arguments[1:]:
-        return (words, at + 2, False) if _PYTHON_MODULE.fullmatch(arguments[1]) else None
+    if name.startswith("python"):
+        flags = len(list(takewhile(_PYTHON_FLAGS.__contains__, arguments)))
+        option, module, *_ = *arguments[flags:], "", ""
+        is_module = option == "-m" and _PYTHON_MODULE.fullmatch(module)
+        return (words, at + flags + 2, False, True) if is_module else None
     unwrapped = unwrap(name, arguments)
     if unwrapped is None:
         return None
@@ -101,7 +134,8 @@ def _inside(
     elif unwrapped.wrapper.as_script:
         findings.scripts.append(" ".join(unwrapped.command))
         inner_at = len(words)
-    return words, inner_at, unwrapped.wrapper.transparent
+    is_usual = unwrapped.certain and not unwrapped.own.has(*unwrapped.wrapper.fetching.split())
+    return words, inner_at, unwrapped.wrapper.transparent, is_usual
 
 
 def _examine_wrapper(
@@ -115,7 +149,7 @@ def _examine_wrapper(
         findings.assigned.append((variable.rstrip("+"), value))
     if not unwrapped.certain:
         suspect([*own, *unwrapped.command], findings)
-        if unwrapped.key not in RUNNERS:
+        if not unwrapped.is_runner:
             findings.doubt(f"it is unclear which command {name} runs")
     if name == "env" and not unwrapped.command:
         findings.risk("credential", "shows the environment, which holds secrets", at)
@@ -123,13 +157,3 @@ def _examine_wrapper(
         findings.doubt("it hands its words to a shell")
     if name == "xargs" and not all(map(is_literal, unwrapped.own.values("-I"))):
         findings.doubt("it is unclear which command xargs runs")
-
-
-def _stem(words: list[str], start: int, at: int, findings: Findings) -> tuple[str, ...] | None:
-    length = findings.stem
-    if length is None or at + length > len(words) or findings.scripts or findings.commands:
-        return None
-    stem = tuple(words[start : at + length])
-    fits = all(is_literal(word) and len(word) <= 80 for word in stem)
-    has_option = stem[-1].startswith("-") and program_name(words[at]) != "sed"
-    return stem if fits and not has_option and len(stem) <= 10 else None

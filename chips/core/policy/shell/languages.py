@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from chips.core.policy.shell.findings import Findings
+from chips.core.policy.places import ALL_BELOW
+from chips.core.policy.shell.findings import DELETES, Findings
 from chips.core.policy.shell.options import Options
 from chips.core.policy.shell.reads import names_under
 from chips.core.policy.shell.wrappers import filled
@@ -53,7 +54,8 @@ _FIND_TESTS = _FIND_NAME_TESTS | set_of(
     -printf"""
 )
 _FIND_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
-_FIND_ACTS = (*_FIND_RUNS, "-delete", "-fprint", "-fprint0", "-fprintf", "-fls")
+_FIND_WRITES = ("-fprint", "-fprint0", "-fprintf", "-fls")
+_FIND_ACTS = (*_FIND_RUNS, *_FIND_WRITES, "-delete")
 _AS_NUMBER = str.maketrans({NUMBER: "1", UNKNOWN: "1", SPLIT: ""})
 _AS_GLOB = str.maketrans("*?", STAR + ONE)
 
@@ -73,10 +75,15 @@ def examine_sed(words: Sequence[str], findings: Findings) -> None:
     edits = found.has("-i", "--in-place", "-f", "--file")
     findings.is_read = found.all_known and only_prints and not edits
     findings.stem = 2 if only_prints and found.all_known else None
-    (findings.shown if findings.is_read else findings.handled).extend(
-        files + found.values("-f", "--file")
-    )
-    findings.handled += [command[2:] for command in commands if command and command[0] in "rw"]
+    # A file's name could pass for an option, which keeps this from being a read and no more.
+    spelled = _SED_OPTIONS.split([word for word in words if is_literal(word) or word[0] == "-"])
+    findings.is_routine = spelled.all_known and not found.has("-f", "--file")
+    findings.only_writes = findings.is_routine
+    in_place = found.has("-i", "--in-place") or not spelled.all_known
+    (findings.written if in_place else findings.shown).extend(files)
+    findings.handled += found.values("-f", "--file")
+    findings.handled += [command[2:] for command in commands if command and command[0] == "r"]
+    findings.written += [command[2:] for command in commands if command and command[0] == "w"]
 
 
 def _sed_commands(script: str) -> Iterator[str | None]:
@@ -132,8 +139,9 @@ def examine_find(words: Sequence[str], findings: Findings) -> None:
         _may_act(word, guess) for word in unknown for guess in findings.guesses.get(word, [word])
     ):
         findings.doubt("one of find's arguments could turn into an action")
-    findings.prints = each = names_under(roots)
+    each, prints_names = names_under(roots), True
     previous = ""
+    has_choices = not {"-o", "-or", "!", "-not", ","}.isdisjoint(words)
     for word in rest:
         if word in _FIND_RUNS:
             command = _find_command(rest)
@@ -146,14 +154,24 @@ def examine_find(words: Sequence[str], findings: Findings) -> None:
                 findings.doubt("one of find's arguments could turn into an action")
             if word in _FIND_NAME_TESTS and previous not in ("!", "-not"):
                 findings.listed.append(value.translate(_AS_GLOB).lstrip(STAR + "/") or ".")
+            if word == "-name" and not has_choices and is_literal(value):
+                each = f"{each}/{value.translate(_AS_GLOB)}"
+        elif word in _FIND_WRITES:
+            findings.is_read, findings.is_routine = False, True
+            findings.written.append(next(rest, ""))
         elif word not in _FIND_FLAGS:
-            findings.is_read = False
+            findings.is_read, findings.is_routine = False, True
             findings.handled.append(word)
         if word in (*_FIND_RUNS, "-printf", "-ls"):
-            findings.prints = UNKNOWN
+            prints_names = False
         if word == "-delete":
-            findings.risk("destructive", "deletes files")
+            findings.risk("destructive", DELETES)
+            findings.deleted.append(each + ALL_BELOW)
         previous = word
+    is_filtered_first = "-print" not in words[:-1] and "-print0" not in words[:-1]
+    findings.prints = (
+        (each if is_filtered_first else names_under(roots)) if prints_names else UNKNOWN
+    )
 
 
 def _may_act(word: str, guess: str) -> bool:

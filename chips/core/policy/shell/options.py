@@ -5,7 +5,7 @@ from functools import cache
 
 from attrs import define, field
 
-from chips.core.policy.words import NUMBER, SPLIT, UNKNOWN, is_literal, may_hide_option
+from chips.core.policy.words import NUMBER, SPLIT, UNKNOWN, is_glob, is_literal, may_hide_option
 
 
 @define
@@ -22,17 +22,14 @@ class Arguments:
 
 
 class Options:
-    """Written as in `-abc -n= -U~ --all --depth=`.
-
-    `=` takes a value, attached or in the next word. `~` takes only an attached one, as may any long
-    option. `-#` admits a number, as in `head -20`.
-    """
+    """From a listing, whose notation `chips.core.policy.tables` explains."""
 
     def __init__(self, listing: str) -> None:
         self._takes: dict[str, str] = {}
         for entry in listing.split():
             name = entry.rstrip("=~")
-            names = [name] if name.startswith("--") else [f"-{letter}" for letter in name[1:]]
+            is_word = name.startswith(("--", "-:"))
+            names = [name.replace(":", "")] if is_word else [f"-{letter}" for letter in name[1:]]
             self._takes |= dict.fromkeys(names, entry[len(name) :])
 
     def split(self, words: Sequence[str], *, options_first: bool = False) -> Arguments:
@@ -55,8 +52,8 @@ class Options:
     def _take(self, word: str, found: Arguments) -> str | None:
         """Record the options in one word. Gives the name of one that still needs its value."""
         found.all_known &= SPLIT not in word
-        if word.startswith("--"):
-            name, equals, value = word.partition("=")
+        name, equals, value = word.partition("=")
+        if word.startswith("--") or (len(name) > 2 and name in self._takes):
             found.all_known &= name in self._takes
             if not equals and self._takes.get(name) == "=":
                 return name
@@ -78,10 +75,22 @@ class Options:
 options_of = cache(Options)
 
 
+def has_option(words: Sequence[str], listing: str) -> bool:
+    """Whether one of these options is given, alone, with a value or among other letters."""
+    for option in listing.split():
+        for word in words:
+            if word.partition("=")[0] == option or (
+                len(option) == 2 and word[:1] == "-" and word[1:2] != "-" and option[1] in word[:4]
+            ):
+                return True
+    return False
+
+
 def _is_one_value(option: str, value: str) -> bool:
     # A value that vanished or split would shift the words after it.
     if not is_literal(value):
-        return value.startswith(UNKNOWN) and SPLIT not in value
+        is_text = value[0].isalpha() and UNKNOWN in value and not is_glob(value)
+        return (is_text or value.startswith(UNKNOWN)) and SPLIT not in value
     # If this program takes no value here after all, an option must not slip by.
     looks_like_option = value.startswith("-") and value[1:2] not in "0123456789"
     return not looks_like_option or option in ("-e", "--regexp")

@@ -36,7 +36,7 @@ _FLATTENED = {"list", "pipeline", "redirected_statement", "negated_command", "do
 _FLATTENED |= {"elif_clause", "else_clause", "case_item"}
 _COMPOUND = {"compound_statement", "subshell", "if_statement", "case_statement"}
 _COMPOUND |= {"while_statement", "for_statement", "c_style_for_statement", "function_definition"}
-_JOINTS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
+_JOINTS = {"&": "&", "&&": "&&", "||": "||", "|": "|", "|&": "|"}
 
 _BLANKS = re.compile(r"(?:[ \t]|\\\n)*+(?:#[^\n]*)?")
 _OPERATOR = re.compile(r";;&|;;|;&|&&|\|\||\|&|&>|\(\(|[;&|()]")

@@ -6,77 +6,71 @@ from itertools import pairwise, takewhile
 
 from chips.core.policy.guard import RUNS_CHIPS, is_own_program
 from chips.core.policy.shell.builtins import BUILTINS, examine_builtin
+from chips.core.policy.shell.clients import examine_client_read, examine_database, is_client
 from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.git import examine_git
+from chips.core.policy.shell.interpreters import examine_interpreter, language_of
 from chips.core.policy.shell.languages import examine_awk, examine_find, examine_sed
-from chips.core.policy.shell.options import Options
-from chips.core.policy.shell.reads import FORMS, examine_reader
-from chips.core.policy.shell.risks import is_listed, note_risks
-from chips.core.policy.words import UNKNOWN, is_literal, program_name, set_of
+from chips.core.policy.shell.options import Options, has_option
+from chips.core.policy.shell.reads import examine_reader
+from chips.core.policy.shell.requests import examine_request
+from chips.core.policy.shell.risks import is_listed, note_names, note_risks
+from chips.core.policy.shell.starts import from_subcommand
+from chips.core.policy.shell.tasks import (
+    examine_routine,
+    examine_script,
+    has_routine_forms,
+    note_unusual_options,
+)
+from chips.core.policy.shell.writers import examine_writer, is_writer
+from chips.core.policy.surroundings import Surroundings
+from chips.core.policy.tables.clients import SUBCOMMAND_WORDS
+from chips.core.policy.tables.reads import FORMS
+from chips.core.policy.tables.risks import RUNNING_OPTIONS
+from chips.core.policy.words import UNKNOWN, program_name, set_of
 
 _SHELLS = set_of("bash sh dash ash zsh ksh mksh rbash")
 _OTHER_SHELLS = set_of("fish csh tcsh nu pwsh powershell cmd at batch")
 _SHELL_OPTIONS = Options("-ceuxvln -o= --login --noprofile --norc")
 _BASH_ONLY = re.compile(r"\$'|&>|\[\[|\(\(|\{|=\(")
-INTERPRETER = re.compile(
-    r"(?:python|pypy|perl|ruby|php|lua)[0-9.]*|node|nodejs|deno|tsx|ts-node|rscript|julia"
-    r"|osascript|sqlite3|ipython|expect|tclsh|ed|ex|vi|vim|nvim|emacs|gdb"
-)
-_STARTS_PROGRAMS = re.compile(r"system|subprocess|popen|exec|spawn|shell|`|qx|%x|!", re.IGNORECASE)
-# Their operands are files or names, and never a command to run.
-_TAKES_FILES = set_of(
-    """touch mkdir cp mv ln chmod tee install patch mktemp zip unzip gzip gunzip tar kill pytest
-    ruff mypy pyright black isort flake8 pylint tsc eslint prettier jest vitest mocha rspec
-    rubocop gofmt rustfmt shellcheck gcc g++ cc clang rustc javac cloc tokei"""
-)
-_TAKES_SUBCOMMANDS = set_of(
-    """npm pnpm yarn bun pip pip3 uv poetry cargo go make just mvn gradle dotnet docker podman gem
-    bundle composer cmake swift terraform brew"""
-)
-_HAS_VERSION = _TAKES_FILES | _TAKES_SUBCOMMANDS | _SHELLS | {"java", "psql", "gh", "curl", "npx"}
-_GROUPS = set_of("run run-script compose mod pip tool workspace")
+# A project can choose what these run, even to give their version.
+_CHOSEN_BY_THE_PROJECT = set_of("yarn gradle mvn")
+_GROUPS = set_of("compose mod pip tool workspace")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 # Words after these may be a command, run here or somewhere else.
-_HANDS_ON = set_of("ssh su runuser pkexec run0 nsenter")
+_HANDS_ON = set_of("ssh su runuser pkexec run0 nsenter fd fdfind")
 _HANDING_VERBS = set_of("exec run x dlx")
-# Options whose value is a command.
-_RUNNING_OPTIONS = {
-    "git": ("--exec", "--upload-pack", "--receive-pack", "--open-files-in-pager", "--extcmd"),
-    "git rebase": ("-x",),
-    "git grep": ("-O",),
-    "git clone": ("-u", "-c", "--config"),
-    "tar": ("--to-command", "--use-compress-program", "--checkpoint-action", "--rsh-command", "-I"),
-    "rg": ("--pre", "--hostname-bin"),
-    "sort": ("--compress-program",),
-    "rsync": ("-e", "--rsh"),
-    "zip": ("-TT", "--unzip-command"),
-    "install": ("--strip-program",),
-    "go": ("-exec", "-toolexec"),
-    "make": ("--eval",),
-    "su": ("-c", "--command"),
-    "script": ("-c", "--command"),
-    "npx": ("-c", "--call"),
-    "npm": ("-c", "--call", "--script-shell"),
-}
-_COPIES_FOLDERS = set_of("cp tar zip 7z rsync scp")
+_OWN_LOGIC = _SHELLS | _OTHER_SHELLS | set_of("sed gsed awk gawk mawk nawk find sqlite3 duckdb")
+_COPIES_FOLDERS = set_of("7z rsync scp")
 _OWN_COMMAND = re.compile(r"(?:^|/bin/)chips(?:\.cli[\w.]*)?$")
-_RUNS_OWN_SOURCE = re.compile(r"(?:^|/)chips(?:/|/__main__\.py|/cli/\w+\.py)?$")
+
+
+def is_familiar(name: str) -> bool:
+    return has_routine_forms(name) or is_listed(name) or is_client(name) or name in FORMS
+
+
+def is_known(name: str) -> bool:
+    """Whether Chips has anything to say of a program with this name."""
+    own_logic = name in _OWN_LOGIC or name.startswith("git-")
+    return own_logic or is_familiar(name) or is_writer(name) or language_of(name) is not None
 
 
 def examine_program(
-    name: str, words: list[str], findings: Findings, at: int, fed: str
+    name: str, words: list[str], findings: Findings, at: int, fed: str, around: Surroundings
 ) -> Sequence[str]:
     """Gives the arguments as a deny rule should see them. `at` is where the program stands."""
     arguments: Sequence[str] = words
     if words in (["--version"], ["--help"]) and _only_answers(name):
-        findings.is_read = True
+        findings.is_read, findings.stem = True, 2
         return words
     if examine_reader(name, words, findings, fed):
         return words
-    if name in BUILTINS:
+    if name == "kill" and _stops_own_jobs(words, findings):
+        findings.is_routine, findings.excused = True, ("destructive",)
+    elif name in BUILTINS:
         examine_builtin(name, words, findings, at)
     elif name == "git":
-        arguments = examine_git(words, findings, at)
+        arguments = examine_git(words, findings, at, around.files)
     elif name.startswith("git-"):  # git-core/git-push is `git push`
         findings.commands.append(["git", name.removeprefix("git-"), *words])
     elif name in ("sed", "gsed"):
@@ -86,26 +80,37 @@ def examine_program(
     elif name == "find":
         examine_find(words, findings)
     elif name in _SHELLS:
-        _examine_shell(name, words, findings)
+        _examine_shell(name, words, findings, at)
     elif name in _OTHER_SHELLS:
         findings.doubt(f"Chips does not read what {name} runs")
         suspect(words, findings)
-    elif INTERPRETER.fullmatch(name):
-        _examine_interpreter(words, findings)
-    else:
-        _examine_other(name, words, findings)
+    elif language := language_of(name):
+        examine_interpreter(language, words, findings, at)
+    elif not (
+        examine_writer(name, words, findings)
+        or examine_request(name, words, findings, at)
+        or examine_database(name, words, findings)
+    ):
+        _examine_by_subcommand(name, words, findings, at)
     if not findings.is_read:
         note_risks(name, arguments, findings, at + len(words) - len(arguments))
         note_running_options(name, arguments, findings)
+        note_unusual_options(name, arguments, findings)
     return arguments
 
 
 def _only_answers(name: str) -> bool:
-    known = name in _HAS_VERSION or name in FORMS or bool(INTERPRETER.fullmatch(name))
-    return known and name not in ("yarn", "gradle", "mvn")  # a project can choose what these run
+    known = has_routine_forms(name) or is_client(name) or name in FORMS or name in _SHELLS
+    known = known or name in ("psql", "curl", "npx") or language_of(name) is not None
+    return known and name not in _CHOSEN_BY_THE_PROJECT
 
 
-def _examine_shell(name: str, words: list[str], findings: Findings) -> None:
+def _stops_own_jobs(words: list[str], findings: Findings) -> bool:
+    jobs = words[1:] if words and re.fullmatch(r"-[A-Z0-9]+", words[0]) else words
+    return bool(jobs) and all(each[:1] == "%" for job in jobs for each in findings.spellings(job))
+
+
+def _examine_shell(name: str, words: list[str], findings: Findings, at: int) -> None:
     found = _SHELL_OPTIONS.split(words, options_first=True)
     if not found.all_known or set(found.values("-o")) - {"pipefail", "errexit", "nounset"}:
         findings.doubt(f"{name} has an option that Chips does not know")
@@ -120,44 +125,54 @@ def _examine_shell(name: str, words: list[str], findings: Findings) -> None:
             findings.doubt(f"{name} may read this script differently from bash")
     else:
         findings.runs_file = found.operands[0]
-        findings.handled += found.operands
+        own = len(words) - len(found.operands)
+        if found.has("-n"):  # It only checks the syntax.
+            findings.shown += found.operands
+            findings.is_routine = True
+        else:
+            examine_script(found.operands, findings, at + 1 + own, stem=own + 2)
         findings.caught(RUNS_CHIPS if is_own_program(program_name(findings.runs_file)) else None)
 
 
-def _examine_interpreter(words: list[str], findings: Findings) -> None:
-    findings.handled += words
-    findings.code += words or [""]
-    script = next((word for word in words if not word.startswith("-")), "")
-    modules = [after for word, after in pairwise(words) if re.fullmatch(r"-\w*m", word)]
-    modules += [word.partition("m")[2] for word in words if re.match(r"-[A-Zbdqsuv]*m.", word)]
-    if any(map(is_own_program, modules)) or (not modules and _RUNS_OWN_SOURCE.search(script)):
-        findings.caught(RUNS_CHIPS)
-    if not all(map(is_literal, modules)):
-        findings.doubt("the module's name is only known when it runs")
-
-
-def note_code(code: str, findings: Findings) -> None:
-    """A program in another language is not read, but what it plainly mentions counts."""
-    findings.handled += re.findall(r"""['"]([~./\w-]{1,200})['"]""", code)[:200]
-    if _STARTS_PROGRAMS.search(code):
-        findings.suspects += re.findall(r"[\w./-]+", code)
-
-
-def _examine_other(name: str, words: list[str], findings: Findings) -> None:
+def _examine_by_subcommand(name: str, words: list[str], findings: Findings, at: int) -> None:
+    rest = from_subcommand(name, words)
+    skipped = len(words) - len(rest)
+    if examine_client_read(name, rest, findings, at + skipped):
+        findings.stem = _stem(name, rest, skipped)
+        return
+    if examine_routine(name, words, rest, findings, at):
+        findings.excused = ("external",) if name in ("gh", "helm") else ()
+        return
     findings.handled += words
     findings.copies = name in _COPIES_FOLDERS
-    if name in _TAKES_FILES:
-        findings.stem = 1
-    elif words and _SUBCOMMAND.fullmatch(words[0]) and name not in FORMS:
-        findings.stem = 3 if words[0] in _GROUPS else 2
-    familiar = name in _TAKES_FILES or name in _TAKES_SUBCOMMANDS or is_listed(name)
-    own = takewhile("--".__ne__, words)
-    runs_script = name in ("npm", "cargo", "go") and "run" in words[:1]
-    if name in ("fd", "fdfind") or name in _HANDS_ON or not (familiar or name in FORMS):
+    findings.stem = _stem(name, rest, skipped)
+    note_names([name], findings, at)
+    note_names(rest, findings, at + 1 + skipped, listed=True)
+    if has_option(words, "--force"):
+        findings.risk("destructive", "is forced", at + 1 + _index_of("--force", words))
+    if name in _HANDS_ON or not is_familiar(name):
         suspect([*words, *findings.input_text], findings)
-    elif name not in _TAKES_FILES and not runs_script and not _HANDING_VERBS.isdisjoint(own):
+    elif _HANDING_VERBS.isdisjoint(takewhile("--".__ne__, words)) or name in SUBCOMMAND_WORDS:
+        return
+    else:
         suspect(words, findings)
+    if is_familiar(name):
         findings.stem = None
+
+
+def _index_of(option: str, words: list[str]) -> int:
+    return [word.partition("=")[0] for word in words].index(option)
+
+
+def _stem(name: str, rest: Sequence[str], skipped: int) -> int | None:
+    """The program with its subcommand. Without one, only an unfamiliar program stands alone."""
+    most = SUBCOMMAND_WORDS.get(name, 2 if rest and rest[0] in _GROUPS else 1)
+    length = len(list(takewhile(_SUBCOMMAND.fullmatch, rest[:most])))
+    if rest and rest[0] in ("--help", "--version", "-h", "-v", "-V"):
+        length = 1
+    if name in FORMS or (is_familiar(name) and not length):
+        return None
+    return 1 + skipped + length
 
 
 def suspect(words: Sequence[str], findings: Findings) -> None:
@@ -169,8 +184,8 @@ def suspect(words: Sequence[str], findings: Findings) -> None:
 
 
 def note_running_options(name: str, words: Sequence[str], findings: Findings) -> None:
-    options = _RUNNING_OPTIONS.get(name, ())
-    options += _RUNNING_OPTIONS.get(" ".join([name, *words[:1]]), ()) if name == "git" else ()
+    options = RUNNING_OPTIONS.get(name, ())
+    options += RUNNING_OPTIONS.get(" ".join([name, *words[:1]]), ()) if name == "git" else ()
     for word, after in pairwise([*words, UNKNOWN]) if options else ():
         given, equals, value = word.partition("=")
         for option in options:

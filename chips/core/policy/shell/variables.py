@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from chips.core.policy.guard import guard_variable
 from chips.core.policy.secrets import is_secret_variable
-from chips.core.policy.shell.findings import Findings
+from chips.core.policy.shell.findings import GO_MODULES, Findings
 from chips.core.policy.shell.syntax import (
     CLOSE_BRACE,
     CLOSE_CLASS,
@@ -30,7 +30,7 @@ MAX_WORD = 32 * 1024
 _KNOWN = {"HOME": "~", "PWD": ".", "?": NUMBER, "$": NUMBER, "#": NUMBER}
 _KNOWN |= dict.fromkeys(("RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID"), NUMBER)
 _LIKELY = {"XDG_DATA_HOME": "~/.local/share", "XDG_CONFIG_HOME": "~/.config", "TMPDIR": "/tmp"}
-_LIKELY |= {"USER": "user", "LOGNAME": "user", "VIRTUAL_ENV": ".venv"}
+_LIKELY |= {"USER": "user", "LOGNAME": "user", "VIRTUAL_ENV": ".venv", "!": "%1"}
 _UNMARKED = str.maketrans(OPEN_BRACE + COMMA + CLOSE_BRACE + OPEN_CLASS + CLOSE_CLASS, "{,}[]")
 _INSIDE = f"[^{OPEN_BRACE}{CLOSE_BRACE}]*+"
 _BRACES = re.compile(f"{OPEN_BRACE}({_INSIDE}){CLOSE_BRACE}")
@@ -47,7 +47,9 @@ _CHANGES = re.compile(r"\+\+|--|(?<![=!<>])=(?!=)|<<=|>>=")
 
 class Variables:
     """Only a loop's variable has a certain value. Any other may have been set somewhere else, so
-    what is assigned to it is a guess, good for finding danger and never for allowing."""
+    what is assigned to it is a guess, good for finding danger and never for showing a read.
+    Once a variable is `surely_set`, its guesses are all that it can be, which is enough to tell
+    where routine work writes."""
 
     def __init__(self, run: Callable[[Script], str]) -> None:
         self.run = run  # walks a substitution, and says what it prints
@@ -56,6 +58,7 @@ class Variables:
         self._trusted: set[str] = set()  # those whose value was taken as certain
         self._assigned: set[str] = set()
         self._counted: set[str] = set()
+        self.surely_set: frozenset[str] = frozenset()
         self.revision = 0  # grows whenever an assignment adds a guess
 
     def assign(self, name: str, values: list[str]) -> None:
@@ -72,10 +75,11 @@ class Variables:
 
     @contextmanager
     def unbound(self) -> Iterator[None]:
-        """Another shell does not see this one's loop variables."""
-        outer, self.bound = self.bound, {}
+        """Another shell does not see this one's variables."""
+        outer = self.bound, self.surely_set
+        self.bound, self.surely_set = {}, frozenset()
         yield
-        self.bound = outer
+        self.bound, self.surely_set = outer
 
     def _remember(self, name: str, values: list[str]) -> None:
         known = self._guesses.setdefault(name, [UNKNOWN] if name == "_" else [])
@@ -140,9 +144,7 @@ class Variables:
             self.assign(start[1], [NUMBER])
         names += _NAMES.findall(text)
         self._counted.update(names)
-        findings.counts_blindly |= any(
-            name not in self.bound and name not in _KNOWN for name in names
-        )
+        findings.may_do_more |= any(name not in self.bound and name not in _KNOWN for name in names)
         if _CHANGES.search(text):
             self._assigned.update(names)
 
@@ -166,6 +168,7 @@ class Variables:
         if value is not None and UNKNOWN not in value and not piece.altered:
             return _used(value, piece.quoted), []
         guesses = list(self._guesses.get(name) or [value or UNKNOWN])
+        findings.guesses_may_miss |= name not in self.surely_set
         if piece.altered:
             guesses += [self.text_of(piece.operand, findings), UNKNOWN]
         if not piece.quoted:
@@ -178,7 +181,7 @@ def _substituted(piece: Substitution, printed: str, alone: bool) -> tuple[str, l
         return f"/dev/fd/{NUMBER}", []
     if printed == PLAIN_NAME and alone:
         return printed, []
-    if printed == "." or (alone and not (piece.quoted and is_glob(printed))):
+    if printed in (".", GO_MODULES) or (alone and not (piece.quoted and is_glob(printed))):
         return _used(printed, piece.quoted), []
     # A command that fails prints nothing, and the rest of the word then stands by itself.
     return _used(UNKNOWN, piece.quoted), [printed, ""]

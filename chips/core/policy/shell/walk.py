@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 
+from chips.core.policy.addresses import hosts_in
 from chips.core.policy.guard import guard_unread, guard_variable
 from chips.core.policy.shell.builtins import BUILTINS, examine_assignment, is_scratch_name
-from chips.core.policy.shell.files import Surroundings, check_paths, places_of
+from chips.core.policy.shell.files import Paths, places_of
 from chips.core.policy.shell.findings import TOP_LEVEL, Findings
 from chips.core.policy.shell.invocations import examine_invocation
 from chips.core.policy.shell.lexer import MAX_DEPTH
@@ -22,7 +23,8 @@ from chips.core.policy.shell.syntax import (
     Unreadable,
 )
 from chips.core.policy.shell.variables import Variables
-from chips.core.policy.steps import Concern, Invocation, Step
+from chips.core.policy.steps import ROUTINE, UNFAMILIAR, Concern, Invocation, Step
+from chips.core.policy.surroundings import Surroundings
 from chips.core.policy.words import SPLIT, UNKNOWN, is_literal, program_name, shown
 
 MAX_STEPS = 300
@@ -67,9 +69,11 @@ class _Walk:
         self.around = around
         self.steps: dict[Step, None] = {}
         self.variables = Variables(self.subshell)
+        self.variables.surely_set = frozenset(["TMPDIR"] if around.has_temp else [])
         # A `cd` may fail or be skipped, so the shell is in one of several directories.
         self.start = self.here = self.visited = cwd
         self.functions: list[Compound] = []
+        self.function_names: set[str] = set()
         self.written: set[str] = set()
         self.depth = self.words_seen = self.text_seen = 0
 
@@ -104,20 +108,38 @@ class _Walk:
         with self.own_directory():
             return self.script(script, fed)
 
-    def script(self, script: Script, fed: str | None = None) -> str:
-        """Gives a word that stands for each line that the script prints."""
+    def script(self, script: Script, fed: str | None = None, branches: bool = False) -> str:
+        """Gives a word that stands for each line that the script prints.
+
+        With `branches`, as in an `if`, any of its commands may be skipped.
+        """
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise TooMuch(f"it nests more than {MAX_DEPTH} deep")
         printed = UNKNOWN
         piped_text: list[str] = []
+        variables = self.variables
+        # The variables that are surely set: outside this script, before this list of commands,
+        # after its first command, which always runs, and before the latest one.
+        outside = before_list = after_first = before_entry = variables.surely_set
         for entry, following in pairwise([*script, None]):
             assert entry
-            if entry.joint in (";", "||") and entry is not script[0]:
+            starts_list = entry.joint in (";", "&")
+            if starts_list:
+                before_list = before_list if branches or entry.joint == "&" else after_first
+                before_entry = after_first = before_list
+            elif entry.joint != "|":
+                before_entry = variables.surely_set if entry.joint == "&&" else after_first
+            variables.surely_set = before_entry
+            if entry.joint in (";", "&", "||") and entry is not script[0]:
                 self.here = self.visited
             piped_text = piped_text if entry.joint == "|" else []
             before = self.here
             printed = self.entry(entry, printed if entry.joint == "|" else fed, piped_text)
+            if (following and following.joint == "|") or entry.joint in ("|", "||"):
+                variables.surely_set = before_entry
+            elif starts_list:
+                after_first = variables.surely_set
             # Only `cd x && ...` is sure to have moved.
             if (
                 entry.negated
@@ -125,12 +147,14 @@ class _Walk:
                 or (following and following.joint == "|")
             ):
                 self.here |= before
+        variables.surely_set = outside
         self.depth -= 1
         one_pipeline = all(entry.joint == "|" for entry in script[1:])
         return printed if one_pipeline else UNKNOWN
 
     def entry(self, entry: Entry, fed: str | None, piped_text: list[str]) -> str:
         command, findings = entry.command, Findings(input_text=piped_text)
+        findings.has_unseen_input = fed is not None
         writes = []
         for redirect in command.redirects:
             fed = UNKNOWN if redirect.operator.startswith("<") else fed
@@ -138,10 +162,11 @@ class _Walk:
                 findings.input_text.append(self.variables.text_of(redirect.target, findings))
             elif redirect.operator in ("<", "<&"):
                 findings.shown += self.targets(redirect, findings)
+                findings.has_unseen_input = True
             else:
-                write = Findings(does="writes to a file")
-                write.handled += self.targets(redirect, write)
-                self.written.update(map(program_name, write.handled))
+                write = Findings(does="writes to a file", is_routine=True, only_writes=True)
+                write.written += self.targets(redirect, write)
+                self.written.update(map(program_name, write.written))
                 writes += [self.finish(redirect.text, write, [])] if write.is_noteworthy else []
         if isinstance(command, Simple):
             printed = self.simple(command, findings, fed)
@@ -170,10 +195,10 @@ class _Walk:
         for index, (assignment, values, own) in enumerate(settings):
             # `IFS= read` only says how that one read splits its line.
             if assignment.name != "IFS" or words[:1] != ["read"] or own.is_noteworthy:
-                spelled = (*leading[index:], *words)
-                self.assign(
-                    assignment.text, assignment.name, values, own, Invocation(words=spelled)
-                )
+                call = Invocation(words=(*leading[index:], *words), stem_end=1)
+                self.assign(assignment.text, assignment.name, values, own, call)
+                if not (words or own.guesses_may_miss):
+                    self.variables.surely_set |= {assignment.name}
         if words:
             self.call(simple.text, leading + words, len(leading), findings, fed)
         elif findings.is_noteworthy:
@@ -184,7 +209,7 @@ class _Walk:
     def assign(
         self, text: str, name: str, values: list[str], findings: Findings, call: Invocation
     ) -> None:
-        findings.does = "sets a variable"
+        findings.does, findings.is_routine = "sets a variable", True
         findings.caught(guard_variable(name))
         for value in values:
             examine_assignment(name, value, findings)
@@ -197,7 +222,10 @@ class _Walk:
     ) -> None:
         self.spend(words)
         in_context = fed is not None or self.here != self.start or start > 0
-        call = examine_invocation(words, start, findings, fed or UNKNOWN, in_context)
+        call = examine_invocation(words, start, findings, fed or UNKNOWN, self.around)
+        call = call._replace(in_context=True) if in_context else call
+        if words[start] in self.function_names:
+            findings.is_routine = True  # Its body is judged by itself.
         name = call.programs[-1][0] if call.programs else ""
         check_script_source(name, findings, self.here, self.written)
         if name == "tee":
@@ -205,6 +233,8 @@ class _Walk:
         self.finish(text, findings, words, call)
         findings.input_text.append(" ".join(words))
         for variable, value in findings.assigned:
+            if name in ("read", "export", "local") and not findings.guesses_may_miss:
+                self.variables.surely_set |= {variable}
             if name == "read" and is_scratch_name(variable):
                 self.variables.assign(variable, [fed or UNKNOWN])
             else:
@@ -214,7 +244,12 @@ class _Walk:
                 declared = name in BUILTINS and len(call.programs) == 1
                 reach = words.index(spelled) if spelled in words and not declared else call.reach
                 openings = tuple(at for at in call.openings if at <= reach)
-                setting = Invocation(words=call.words, openings=openings, reach=reach)
+                setting = Invocation(
+                    call.words,
+                    openings=openings,
+                    reach=reach,
+                    stem_end=(call.words.index(spelled) + 1 if spelled in call.words else None),
+                )
                 self.assign(shown(spelled), variable, [value], own, setting)
         if findings.moves_to is not None:
             self.move(findings.moves_to, findings, surely=words[0] == "cd" and not self.functions)
@@ -223,6 +258,8 @@ class _Walk:
         reached = frozenset(places_of(target, findings, self.here))
         if target == UNKNOWN and target not in findings.guesses:
             reached |= self.visited
+        elif findings.guesses_may_miss and UNKNOWN in target:
+            reached |= {UNKNOWN}
         self.here = reached if surely else self.here | reached
         self.visited |= reached
         if len(self.visited) > MAX_DIRECTORIES:
@@ -239,20 +276,31 @@ class _Walk:
                 if len(directories) > MAX_DIRECTORIES:
                     raise TooMuch("it changes directory too often to follow")
         self.spend([guess for guesses in findings.guesses.values() for guess in guesses])
-        check_paths(findings, words, directories, self.around)
+        paths = Paths(findings, words, directories, self.around, self.here != self.start)
         concerns = tuple(dict.fromkeys(findings.concerns))
         if len(concerns) > 20:
             concerns = tuple(
                 dict.fromkeys(Concern(concern.risk, concern.why) for concern in concerns)
             )
-        is_read = findings.is_read and not findings.counts_blindly
+        is_routine = findings.is_routine or findings.is_read
         step = Step(
             text=text,
-            is_read=is_read,
-            does=findings.does,
+            is_read=findings.is_read and not findings.may_do_more,
+            is_routine=is_routine,
+            does=ROUTINE if is_routine and findings.does == UNFAMILIAR else findings.does,
             concerns=concerns,
+            excused=findings.excused,
             guard=findings.guard,
             call=call,
+            reads=tuple(paths.reads),
+            writes=tuple(paths.writes),
+            only_writes=findings.only_writes,
+            hosts=(
+                *(each.host for each in findings.requests or ()),
+                *(host for word in findings.handled for host in hosts_in(word)),
+            ),
+            requests=findings.requests or (),
+            goes_anywhere=findings.requests == (),
         )
         self.steps[step] = None
         for script in findings.scripts:
@@ -267,13 +315,14 @@ class _Walk:
 
     def compound(self, compound: Compound, findings: Findings, fed: str | None) -> None:
         variables, kind = self.variables, compound.kind
-        findings.is_read = kind != "function"
+        findings.is_read, findings.is_routine = kind != "function", True
         words = [text for word in compound.words for text in variables.expand(word, findings)]
         self.spend(words)
         text = compound.text
         if kind == "function":
             text = f"{shown(' '.join(words))}() {{ … }}"
             self.functions.append(compound)
+            self.function_names.update(words)
         elif kind == "test":
             self.test(compound, findings)
         elif kind == "for":
@@ -304,7 +353,7 @@ class _Walk:
         elif compound.kind == "for":
             self.for_loop(compound, words, findings)
         else:
-            self.script(compound.body, fed)
+            self.script(compound.body, fed, branches=compound.kind == "group")
         if (self.here, self.visited) != before:
             self.here = self.visited
 

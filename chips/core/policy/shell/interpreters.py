@@ -1,0 +1,85 @@
+"""Python, Node and their kin: running a script is routine, and so is plain code given inline."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from chips.core.policy.guard import RUNS_CHIPS, guard_code, is_own_program
+from chips.core.policy.names import alarm_in
+from chips.core.policy.shell.findings import DELETES, Findings
+from chips.core.policy.shell.options import options_of
+from chips.core.policy.shell.tasks import examine_script
+from chips.core.policy.tables import code as table
+from chips.core.policy.words import UNKNOWN, is_literal, program_name, set_of
+
+_OTHERS = set_of(table.OTHER_INTERPRETERS)
+_RUNS_OWN_SOURCE = re.compile(r"(?:^|/)chips(?:/|/__main__\.py|/cli/\w+\.py)?$")
+_STARTS_PROGRAMS = re.compile(r"system|subprocess|popen|exec|spawn|shell|`|qx|%x|!", re.IGNORECASE)
+_QUOTED_PATH = re.compile(r"""['"]([~./\w-]{1,200})['"]""")
+_QUOTED_FILE = re.compile(r"""['"](?:[~./][~./\w-]{1,200}|[./\w-]{1,200}\.\w{1,5})['"]""")
+_IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
+_CALLED = re.compile(r"(?<!\w)([A-Za-z_]\w*+)\s*+\(")
+_OPENS_TO_WRITE = re.compile(r"""['"](?:[wax]b?\+?|r\+|>>?)['"]""")
+_DELETES, _WRITES = set_of(table.DELETES), set_of(table.WRITES)
+_REACHES_FURTHER = set_of(table.REACHES_FURTHER)
+_LONGEST_PLAIN = 32 * 1024
+
+
+def language_of(name: str) -> str | None:
+    language = name.rstrip("0123456789.")
+    return language if language in table.INTERPRETERS or language in _OTHERS else None
+
+
+def examine_interpreter(language: str, words: Sequence[str], findings: Findings, at: int) -> None:
+    findings.code += words or [""]
+    script = next((word for word in words if not word.startswith("-")), "")
+    modules = [after for word, after in pairwise(words) if re.fullmatch(r"-\w*m", word)]
+    modules += [word.partition("m")[2] for word in words if re.match(r"-[A-Zbdqsuv]*m.", word)]
+    if any(map(is_own_program, modules)) or (not modules and _RUNS_OWN_SOURCE.search(script)):
+        findings.caught(RUNS_CHIPS)
+    if not all(map(is_literal, modules)):
+        findings.doubt("the module's name is only known when it runs")
+    options, inline = table.INTERPRETERS.get(language, ("", ""))
+    found = options_of(options).split(words, options_first=True)
+    code, operands = found.values(*inline.split()), found.operands
+    if not options or not found.all_known:
+        findings.handled += words
+    elif code or (operands[:1] in ([], ["-"]) and not found.has("--test")):
+        findings.handled += operands
+        findings.written += operands if found.has("-i") else []
+        findings.is_routine = findings.works_here = True
+        if not code and findings.has_unseen_input:
+            findings.unusual("runs code that is piped to it")
+        _examine_inline(language, "\n".join(code or findings.input_text), findings)
+    else:
+        own = len(words) - len(operands)
+        findings.handled += words[:own]
+        examine_script(operands or ["."], findings, at + 1 + own, stem=own + 2)
+
+
+def _examine_inline(language: str, code: str, findings: Findings) -> None:
+    """The code is not read, so any word that could reach past the project's own is enough."""
+    names = set(_IDENTIFIER.findall(_QUOTED_FILE.sub("", code[:_LONGEST_PLAIN])))
+    has_backticks = language in ("perl", "ruby", "php") and re.search(r"`|%x|\|['\"]", code)
+    if names & _DELETES or ("remove" in names and "os" in names):
+        findings.risk("destructive", f"runs code that {DELETES}")
+    elif names & _REACHES_FURTHER or has_backticks or len(code) > _LONGEST_PLAIN:
+        findings.unusual("runs code that may start programs, or reach beyond the project")
+    elif code.startswith(UNKNOWN):
+        findings.unusual("runs code that is only known when it runs")
+    elif any(map(alarm_in, set(_CALLED.findall(code)) - {"push", "remove", "apply", "flush"})):
+        findings.unusual("runs code whose names say that it deletes or publishes")
+    if names & _WRITES or _OPENS_TO_WRITE.search(code):
+        findings.written += [path for path in _QUOTED_PATH.findall(code)[:200] if path != "/"]
+
+
+def note_code(code: str, findings: Findings) -> None:
+    """A program in another language is not read, but what it plainly mentions counts."""
+    findings.caught(guard_code(code))
+    findings.handled += [path for path in _QUOTED_PATH.findall(code)[:200] if path != "/"]
+    if _STARTS_PROGRAMS.search(code):
+        findings.suspects += re.findall(r"[\w./-]+", code)
+
+
+def is_script_name(word: str) -> bool:
+    return program_name(word).endswith((".py", ".sh", ".js", ".mjs", ".cjs", ".ts", ".rb"))
