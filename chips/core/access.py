@@ -168,6 +168,7 @@ def _singled_out(state: State, names: tuple[str, ...], among: Iterable[str]) -> 
         if name.startswith("group:"):
             ids.update(roster(state).groups.get(name.removeprefix("group:"), ()))
         elif is_persons_name(name):
-            found = fitting(name, {each: roster(state).people[each] for each in among})
+            people = roster(state).people
+            found = fitting(name, {each: people[each] for each in among if each in people})
             ids.update(found if len(found) == 1 else ())
     return ids

@@ -52,32 +52,41 @@ def admins_part(harness: Harness, space_id: str | None) -> AdminsPart:
     return harness.by_admins.get(space_id or EVERYWHERE, _NO_PART)
 
 
+def admins_rules(harness: Harness, space_id: str | None) -> tuple[Rule, ...]:
+    rules = own_policy(harness, space_id).rules
+    return tuple(rules[index] for index in admins_part(harness, space_id).rules)
+
+
 def admins_level(harness: Harness, space_id: str | None) -> Level:
     """The level that an admin last gave the harness there, which its owner may only lower."""
     levels = admins_part(harness, space_id).level, admins_part(harness, None).level
     return next((level for level in levels if level is not None), 3)
 
 
+def _lower(one: Decimal | None, other: Decimal | None) -> Decimal | None:
+    return other if one is None else one if other is None else min(one, other)
+
+
 def budget_in_force(state: State, harness: Harness) -> Decimal | None:
-    budgets = harness.budget_usd, workspace_policy(state).budget_usd
-    return min((budget for budget in budgets if budget is not None), default=None)
+    return _lower(harness.budget_usd, workspace_policy(state).budget_usd)
 
 
 def policy_in_force(state: State, harness: Harness, space_id: str | None) -> InForce:
     workspace = workspace_policy(state)
-    local = harness.spaces.get(space_id or "")
-    rules = (*harness.policy.rules, *local.rules) if local else harness.policy.rules
     highest, by_admins = workspace.highest_level_in(space_id), workspace.rules_in(space_id)
     if harness.by_admins:
         highest = min(highest, admins_level(harness, space_id))
-        theirs = admins_part(harness, None).rules
-        theirs += admins_part(harness, space_id).rules if local else ()
-        by_admins += theirs
-        rules = tuple(rule for rule in rules if rule not in theirs)
+    own = list[Rule]()
+    for place in (None, space_id) if space_id in harness.spaces else (None,):
+        policy = own_policy(harness, place)
+        if policy.rules:
+            theirs = set(admins_part(harness, place).rules)
+            own += (rule for index, rule in enumerate(policy.rules) if index not in theirs)
+            by_admins += admins_rules(harness, place)
     return InForce(
-        level=min((local or harness.policy).autonomy, highest),
+        level=min(policy.autonomy, highest),
         highest_level=highest,
-        rules=rules,
+        rules=tuple(own),
         workspace_rules=by_admins,
-        budget_usd=budget_in_force(state, harness),
+        budget_usd=_lower(harness.budget_usd, workspace.budget_usd),
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -19,6 +20,7 @@ from chips.core.text import one_line
 _ID_TAIL_SHOWN = 6
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """The same however the name was typed."""
     return normalize("NFKC", " ".join(name.split())).casefold()
@@ -53,7 +55,9 @@ def fitting(
         name = names[each]
         return name, _with_id(name, each), f"{name} ({hints[each]})" if hints else name
 
-    return [each for each in names if plain(typed) in map(plain, spellings(each))]
+    wanted = plain(typed)
+    alike = (each for each, name in names.items() if wanted.startswith(plain(name)))
+    return [each for each in alike if wanted in map(plain, spellings(each))]
 
 
 def the_one(

@@ -7,6 +7,7 @@ from chips.api.shapes import CREATED, Done, Keyed, Listing, Receipt, done, recei
 from chips.api.table import Reply, route
 from chips.core.access import require_admin
 from chips.core.admission import auditors
+from chips.core.draft import Draft
 from chips.core.events.senders import PERSON
 from chips.core.fields import Name
 from chips.core.ids import new_token
@@ -42,8 +43,12 @@ async def add_auditor(request: Request, body: NewAuditor) -> Reply:
 @route("GET", "/v1/auditors", PERSON, Auditors)
 async def list_auditors(request: Request) -> Reply:
     """The live audit tokens."""
-    head_seq = await request.prove()
-    await request.do(lambda draft: require_admin(draft, request.actor, "list audit tokens"))
+
+    def look(draft: Draft) -> int:
+        require_admin(draft, request.actor, "list audit tokens")
+        return draft.head.seq
+
+    head_seq = await request.do(look)
     live = [each for each in await request.node.lists.every(Auditor) if not each.revoked]
     return whole_list("auditors", sorted(live, key=lambda each: each.created_at), head_seq)
 

@@ -115,17 +115,19 @@ async def neighbours(request: Request, past_too: bool = False) -> set[str]:
     return {request.actor.id}.union(past, *(space.members for space in spaces))
 
 
-def _notes(draft: Draft, reader: Actor, harness: Harness, space_id: str | None) -> PolicyNotes:
-    in_force, people = limits.policy_in_force(draft, harness, space_id), people_labels(draft)
-    admins = limits.admins_part(harness, space_id).rules
+def _notes(
+    draft: Draft, reader: Actor, harness: Harness, space_id: str | None, people: dict[str, str]
+) -> PolicyNotes:
+    in_force = limits.policy_in_force(draft, harness, space_id)
+    admins = set(limits.admins_part(harness, space_id).rules)
     may_remove = {False: may_change(draft, reader, harness), True: is_admin(draft, reader)}
     rules = (
         RuleNote(
             words=describe(rule, people),
-            by_admin=rule in admins,
-            removable=may_remove[rule in admins],
+            by_admin=index in admins,
+            removable=may_remove[index in admins],
         )
-        for rule in limits.own_policy(harness, space_id).rules
+        for index, rule in enumerate(limits.own_policy(harness, space_id).rules)
     )
     return PolicyNotes(
         level=in_force.level,
@@ -135,7 +137,7 @@ def _notes(draft: Draft, reader: Actor, harness: Harness, space_id: str | None) 
     )
 
 
-def _profile(draft: Draft, reader: Actor, harness: Harness, label: str) -> Profile:
+def _profile(draft: Draft, reader: Actor, harness: Harness, label: dict[str, str]) -> Profile:
     tally = draft.get(Tally, harness.harness_id)
     sees_all = governs(draft, reader, harness)
 
@@ -156,10 +158,10 @@ def _profile(draft: Draft, reader: Actor, harness: Harness, label: str) -> Profi
     }
     return Profile(
         **fields,
-        label=label,
+        label=label[harness.harness_id],
         may_change=may_change(draft, reader, harness) and not harness.removed,
-        notes=_notes(draft, reader, harness, None),
-        space_notes={each: _notes(draft, reader, harness, each) for each in spaces},
+        notes=_notes(draft, reader, harness, None, label),
+        space_notes={each: _notes(draft, reader, harness, each, label) for each in spaces},
         default_space_policy=limits.default_space_policy(harness),
         budget_in_force_usd=limits.budget_in_force(draft, harness),
         month_usd=tally.spent(draft.now) if sees_all else None,
@@ -169,23 +171,21 @@ def _profile(draft: Draft, reader: Actor, harness: Harness, label: str) -> Profi
 
 async def _profiles(request: Request, only: str | None, gone: bool) -> tuple[list[Profile], int]:
     """Of the harnesses that the caller governs, or as a person shares a space with."""
-    reader, near, ids = request.actor, set[str](), [request.actor.id]
+    reader, near, others = request.actor, set[str](), list[Harness]()
     if reader.kind == "person":
-        near = await neighbours(request)
-        ids = [each.harness_id for each in await request.node.lists.every(Harness)]
+        near, others = await neighbours(request), await request.node.lists.every(Harness)
 
     def look(draft: Draft) -> tuple[list[Profile], int]:
         seen = [
-            harness
-            for harness in [draft.find(Harness, harness_id) for harness_id in ids]
-            if harness
-            and (gone or not harness.removed)
-            and (harness.harness_id in near or governs(draft, reader, harness))
+            each
+            for each in (others if reader.kind == "person" else [draft.get(Harness, reader.id)])
+            if (gone or not each.removed)
+            and (each.harness_id in near or governs(draft, reader, each))
         ]
-        label = labels(*harness_names(draft, seen))
-        wanted = [each for each in seen if only in (None, each.harness_id)]
-        draft.foresee((Tally, each.harness_id) for each in wanted)
-        profiles = [_profile(draft, reader, each, label[each.harness_id]) for each in wanted]
+        wanted = [each.harness_id for each in seen if only in (None, each.harness_id)]
+        draft.foresee((kind, each) for each in wanted for kind in (Harness, Tally))
+        label = people_labels(draft) | labels(*harness_names(draft, seen))
+        profiles = [_profile(draft, reader, draft.get(Harness, each), label) for each in wanted]
         return profiles, draft.head.seq
 
     return await request.do(look)

@@ -178,7 +178,8 @@ async def make_code_for(request: Request, person: str, body: Keyed) -> Reply:
 @route("GET", "/v1/pairing-codes", PERSON, OpenCodes)
 async def list_codes(request: Request) -> Reply:
     """The unused codes that would open the caller's account. An admin sees everyone's."""
-    ids = [code.id for code in await request.node.lists.every(Code) if not code.used]
+    now = request.node.settings.clock()
+    ids = [code.id for code in await request.node.lists.every(Code) if code.expires_at > now]
 
     def look(draft: Draft) -> Reply:
         sees_all = is_admin(draft, request.actor)

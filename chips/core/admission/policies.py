@@ -18,11 +18,12 @@ from chips.core.names import people_labels, person_id_for, roster
 from chips.core.policy import describe, fault_in
 from chips.core.records.workspace import AdminsPart, Harness
 from chips.core.refusals import Forbidden, InvalidEvent, NotFound
+from chips.core.rule_sets import RuleSet
 
 _STALE = "The policy has changed since you read it. Try again."
 
 
-def settled(draft: Draft, rule: Rule, path: str, earlier: tuple[Rule, ...]) -> Rule:
+def _settled(draft: Draft, rule: Rule, path: str) -> Rule:
     """The rule with ids for people's names, so that it keeps its meaning as people come and go."""
 
     def with_ids(field: str) -> tuple[str, ...] | None:
@@ -32,8 +33,6 @@ def settled(draft: Draft, rule: Rule, path: str, earlier: tuple[Rule, ...]) -> R
         except NotFound as unknown:
             raise InvalidEvent.at(f"{path}.{field}", _cannot_work(unknown.message)) from None
 
-    if rule in earlier:
-        return rule
     if fault := fault_in(rule):
         raise InvalidEvent.at(path, _cannot_work(fault))
     return evolve(rule, approvers=with_ids("approvers"), escalate_to=with_ids("escalate_to"))
@@ -53,8 +52,10 @@ def _known_approver(draft: Draft, name: str) -> str:
 def _all_settled(
     draft: Draft, rules: tuple[Rule, ...], path: str, earlier: tuple[Rule, ...]
 ) -> tuple[Rule, ...]:
+    known = RuleSet(earlier)
     return tuple(
-        settled(draft, rule, f"{path}.rules[{index}]", earlier) for index, rule in enumerate(rules)
+        rule if rule in known else _settled(draft, rule, f"{path}.rules[{index}]")
+        for index, rule in enumerate(rules)
     )
 
 
@@ -109,8 +110,9 @@ def set_policy(draft: Draft, sender: Actor, event: workspace.PolicyUpdated, _: P
 
 
 def _require_no_looser(draft: Draft, harness: Harness, event: workspace.PolicyUpdated) -> None:
-    for rule in limits.admins_part(harness, event.space_id).rules:
-        if rule not in event.policy.rules:
+    kept = RuleSet(event.policy.rules)
+    for rule in limits.admins_rules(harness, event.space_id):
+        if rule not in kept:
             words = describe(rule, people_labels(draft))
             raise Forbidden(f"An admin set the rule “{words}”, and only an admin may change it.")
     level, highest = event.policy.autonomy, limits.admins_level(harness, event.space_id)

@@ -24,6 +24,7 @@ from chips.core.policy_file.naming import Directory
 from chips.core.policy_file.shape import HarnessTable, Mistake, PolicyFile
 from chips.core.records.workspace import AdminsPart, Harness
 from chips.core.refusals import Forbidden, InvalidEvent, NotFound
+from chips.core.rule_sets import RuleSet
 
 
 @frozen
@@ -54,6 +55,7 @@ class Plan:
         self._draft, self._sender = draft, sender
         self._known = Directory(draft, sender)
         self._people, self._titles = people_labels(draft), labels(*self._known.space_names)
+        self._agents = labels(*self._known.harness_names)
         self._set_groups(file)
         self._set_workspace(file)
         seen = set()
@@ -82,7 +84,8 @@ class Plan:
     def _set_groups(self, file: PolicyFile) -> None:
         for index, group in enumerate(file.groups):
             with _at(path := f"groups[{index}]"):
-                members = {the_one("person", each, self._known.people): 0 for each in group.members}
+                ids = (the_one("person", each, self._known.people) for each in group.members)
+                members = list(dict.fromkeys(ids))
             was, where = self._known.groups.get(group.name, ()), f"group {group.name}"
             joining = [each for each in members if each not in was]
             leaving = [each for each in was if each not in members]
@@ -125,7 +128,7 @@ class Plan:
         self._step("", changes, policies.set_workspace_policy, None, new)
 
     def _set_harness(self, harness: Harness, table: HarnessTable, path: str) -> None:
-        where = f"harness {labels(*self._known.harness_names)[harness.harness_id]}"
+        where = f"harness {self._agents[harness.harness_id]}"
         policy = Policy(autonomy=table.level, rules=self._with_ids(table.rules, f"{path}."))
         budget = _altered(where, "budget", _dollars(harness.budget_usd), _dollars(table.budget_usd))
         if table.budget_usd is None:
@@ -166,7 +169,7 @@ class Plan:
         part = limits.admins_part(harness, space_id)
         adopts = is_admin(self._draft, self._sender) and self._sender.id != harness.owner_id
         may_write = not space_id or is_member(self._draft, self._sender, space_id)
-        if adopts and may_write and not changes and not _holds(part, policy, budget_usd):
+        if adopts and may_write and not changes and not _holds(part, was, budget_usd):
             changes.append(Change("~", where, "only admins may loosen it from now on"))
         event = workspace.PolicyUpdated(
             harness_id=harness.harness_id,
@@ -203,8 +206,9 @@ class Plan:
         def words(rule: Rule) -> str:
             return describe(rule, self._people) + (f" ({rule.reason})" if rule.reason else "")
 
-        removed = [Change("-", where, words(rule)) for rule in was if rule not in new]
-        return removed + [Change("+", where, words(rule)) for rule in new if rule not in was]
+        before, after = RuleSet(was), RuleSet(new)
+        removed = [Change("-", where, words(rule)) for rule in was if rule not in after]
+        return removed + [Change("+", where, words(rule)) for rule in new if rule not in before]
 
 
 def _as_a_member(
@@ -215,9 +219,9 @@ def _as_a_member(
     admit(draft, sender, event, Prepared())
 
 
-def _holds(part: AdminsPart, policy: Policy, budget_usd: Decimal | None) -> bool:
-    has_rules = all(rule in part.rules for rule in policy.rules)
-    return has_rules and part.level == policy.autonomy and budget_usd in (None, part.budget_usd)
+def _holds(part: AdminsPart, was: Policy, budget_usd: Decimal | None) -> bool:
+    has_rules = len(part.rules) == len(was.rules)
+    return has_rules and part.level == was.autonomy and budget_usd in (None, part.budget_usd)
 
 
 def _altered(where: str, what: str, was: object, new: object) -> list[Change]:

@@ -256,11 +256,18 @@ class WorkspacePolicy(Closed):
     spaces: tuple[SpacePolicy, ...] = ()
 
     def highest_level_in(self, space_id: str | None) -> Level:
-        local = (each.highest_level for each in self.spaces if each.space_id == space_id)
-        return min((self.highest_level, *local))
+        local = self._of_space(space_id)
+        return min(self.highest_level, local.highest_level) if local else self.highest_level
 
     def rules_in(self, space_id: str | None) -> tuple[Rule, ...]:
-        return sum((each.rules for each in self.spaces if each.space_id == space_id), self.rules)
+        local = self._of_space(space_id)
+        return self.rules + local.rules if local else self.rules
+
+    def _of_space(self, space_id: str | None) -> SpacePolicy | None:
+        for each in self.spaces:
+            if each.space_id == space_id:
+                return each
+        return None
 
 
 @frozen(kw_only=True)

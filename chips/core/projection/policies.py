@@ -8,6 +8,7 @@ from chips.core.log import Entry
 from chips.core.names import roster
 from chips.core.records.cost import Tally
 from chips.core.records.workspace import EVERYWHERE, AdminsPart, CurrentPolicy, Harness, Person
+from chips.core.rule_sets import RuleSet
 from chips.core.state import State
 
 
@@ -44,11 +45,13 @@ def _admins_part_after(
     was, new = limits.own_policy(harness, event.space_id), event.policy
     part = limits.admins_part(harness, event.space_id)
     if event.adopted:
-        return evolve(part, rules=new.rules, level=new.autonomy)
+        return evolve(part, rules=tuple(range(len(new.rules))), level=new.autonomy)
+    held = RuleSet(limits.admins_rules(harness, event.space_id))
+    before, after = RuleSet(was.rules), RuleSet(new.rules)
     rules = [
-        rule
-        for rule in new.rules
-        if rule in part.rules or (sender.is_admin and new.rules.count(rule) > was.rules.count(rule))
+        index
+        for index, rule in enumerate(new.rules)
+        if rule in held or (sender.is_admin and after.count(rule) > before.count(rule))
     ]
     level = part.level
     sets_level = new.autonomy != was.autonomy or (new == was and event.budget_usd is None)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 from attrs import field, frozen
 
-from chips.core.actions import Level, Policy, Rule
+from chips.core.actions import Level, Policy
 from chips.core.events.workspace import Role, SpaceKind, SpaceRole, WorkspacePolicy
 from chips.core.records.base import Record
 from chips.core.records.standing import Standing
@@ -83,9 +83,12 @@ class Code(Record):
 
 @frozen(kw_only=True)
 class AdminsPart:
-    """What admins set in one of a harness's policies. Its owner may tighten that, never undo it."""
+    """What admins set in one of a harness's policies. Its owner may tighten that, never undo it.
 
-    rules: tuple[Rule, ...] = ()
+    `rules` are positions in that policy's list, from 0.
+    """
+
+    rules: tuple[int, ...] = ()
     level: Level | None = None
     budget_usd: Decimal | None = None
 
