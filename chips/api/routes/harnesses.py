@@ -12,6 +12,7 @@ from chips.core import limits
 from chips.core.access import governed_harness, governs, is_admin, is_member, may_change
 from chips.core.actions import Level, Policy
 from chips.core.admission import harnesses
+from chips.core.admission.standing import in_force
 from chips.core.draft import Draft
 from chips.core.events.senders import EITHER, PERSON
 from chips.core.events.workspace import HarnessRegistered
@@ -118,7 +119,7 @@ async def neighbours(request: Request, past_too: bool = False) -> set[str]:
 def _notes(
     draft: Draft, reader: Actor, harness: Harness, space_id: str | None, people: dict[str, str]
 ) -> PolicyNotes:
-    in_force = limits.policy_in_force(draft, harness, space_id)
+    holding = limits.policy_in_force(draft, harness, space_id)
     admins = set(limits.admins_part(harness, space_id).rules)
     may_remove = {False: may_change(draft, reader, harness), True: is_admin(draft, reader)}
     rules = (
@@ -130,9 +131,9 @@ def _notes(
         for index, rule in enumerate(limits.own_policy(harness, space_id).rules)
     )
     return PolicyNotes(
-        level=in_force.level,
-        level_words=LEVELS[in_force.level],
-        highest_level=in_force.highest_level,
+        level=holding.level,
+        level_words=LEVELS[holding.level],
+        highest_level=holding.highest_level,
         rules=tuple(rules),
     )
 
@@ -147,8 +148,8 @@ def _profile(draft: Draft, reader: Actor, harness: Harness, label: dict[str, str
     spaces = {space: policy for space, policy in harness.spaces.items() if shown(space)}
     standing = (
         WordedStanding(**asdict(each, recurse=False), words="; ".join(map(describe, each.rules)))
-        for each in harness.standing
-        if shown(each.space_id) and not each.has_lapsed(draft.now)
+        for each in in_force(draft, harness.harness_id)
+        if shown(each.space_id)
     )
     fields: dict[str, Any] = asdict(harness, recurse=False) | {
         "tokens": harness.tokens if sees_all else (),

@@ -134,4 +134,6 @@ async def apply_file(request: Request, body: FileToApply) -> Reply:
             draft.append(request.actor, applied)
         return plan.changes
 
-    return await _changes(request, body.text, write)
+    changes = await _changes(request, body.text, write)
+    await request.node.preparer.judge_waiting()
+    return changes

@@ -72,4 +72,5 @@ async def set_policy(request: Request, body: PolicyChange) -> Reply:
     )
     if is_repeat and entry.event != await request.do(lambda draft: as_stored(draft, sent)):
         raise key_reused()
+    await request.node.preparer.judge_waiting()
     return receipt(request, entry, is_repeat, {})

@@ -3,7 +3,6 @@
 from chips.core.admission import closing
 from chips.core.draft import Draft
 from chips.core.records.runs import Run
-from chips.core.records.workspace import Space
 from chips.core.ties import ties_of
 
 
@@ -23,13 +22,8 @@ def close_work(draft: Draft, harness_id: str, reason: str, space_id: str | None 
             closing.stop(draft, draft.get(Run, run.run_id), reason)
 
 
-def review_asks(draft: Draft, *person_ids: str) -> None:
-    """Find who may now answer the asks that these people had a part in."""
-    asks = (ask_id for each in person_ids for ask_id in ties_of(draft, each).asks)
-    review(draft, list(dict.fromkeys(asks)))
-
-
-def review(draft: Draft, ask_ids: list[str]) -> None:
-    for ask in closing.pending(draft, ask_ids):
-        if draft.get(Space, ask.space_id).members.keys().isdisjoint(ask.approvers):
-            closing.withdraw(draft, [ask.record_id], "Nobody who could answer is left.")
+def review_asks(draft: Draft, *person_ids: str, space_id: str | None = None) -> None:
+    """Find who may now answer the asks that these people had a part in, in one space or in all."""
+    ids = dict.fromkeys(ask_id for each in person_ids for ask_id in ties_of(draft, each).asks)
+    asks = closing.pending(draft, list(ids))
+    closing.review(draft, [ask.record_id for ask in asks if space_id in (None, ask.space_id)])

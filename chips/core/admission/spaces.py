@@ -3,8 +3,7 @@
 from attrs import evolve
 
 from chips.core import access
-from chips.core.admission import closing
-from chips.core.admission.departures import close_work, review
+from chips.core.admission.departures import close_work, review_asks
 from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events.workspace import MembershipAdded, MembershipRemoved, SpaceCreated, SpaceRole
@@ -13,7 +12,6 @@ from chips.core.log import Actor, Entry
 from chips.core.names import person_id_for
 from chips.core.records.workspace import Harness, Person, Space, SpaceKey
 from chips.core.refusals import Forbidden, InvalidEvent, NotFound
-from chips.core.ties import ties_of
 
 
 def open_space(draft: Draft, sender: Actor, event: SpaceCreated, _: Prepared) -> Entry:
@@ -78,17 +76,12 @@ def add(draft: Draft, sender: Actor, event: MembershipAdded, _: Prepared) -> Ent
         raise InvalidEvent.at("role", "cannot be owner for a harness or a guest")
     entry = draft.append(sender, evolve(event, participant_id=member_id))
     if member_id.startswith("usr_") and space.members.get(member_id, event.role) != event.role:
-        _review_asks(draft, space.space_id, member_id)
+        review_asks(draft, member_id, space_id=space.space_id)
     return entry
 
 
 def _seat(space: Space, person_id: str, role: SpaceRole) -> MembershipAdded:
     return MembershipAdded(space_id=space.space_id, participant_id=person_id, role=role)
-
-
-def _review_asks(draft: Draft, space_id: str, person_id: str) -> None:
-    asks = closing.pending(draft, ties_of(draft, person_id).asks)
-    review(draft, [ask.record_id for ask in asks if ask.space_id == space_id])
 
 
 def remove(draft: Draft, sender: Actor, event: MembershipRemoved, _: Prepared) -> Entry:
@@ -100,7 +93,7 @@ def remove(draft: Draft, sender: Actor, event: MembershipRemoved, _: Prepared) -
     _require_an_owner_left(draft, space, member_id)
     entry = take_out(draft, sender, evolve(event, participant_id=member_id))
     if member_id.startswith("usr_"):
-        _review_asks(draft, space.space_id, member_id)
+        review_asks(draft, member_id, space_id=space.space_id)
     return entry
 
 

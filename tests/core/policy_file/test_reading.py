@@ -83,8 +83,8 @@ def failures(text):
 
 def test_an_example_that_fails_says_what_it_got_and_why():
     assert failures(TEAM) == []
-    [unheld] = failures(changed('["make deploy"]', '["make release"]'))
-    assert unheld.startswith("Line 18: `cd infra && make deploy` expects ask, and gets allow. ")
+    [unheld] = failures(changed("cd infra && make deploy", "make test"))
+    assert unheld.startswith("Line 18: `make test` expects ask, and gets allow. ")
     [fewer] = failures(changed("quorum = 2", "quorum = 1"))
     assert "expects quorum 2, and gets 1" in fewer
     [others] = failures(changed('    "role:admin",\n', ""))
