@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from chips.core.masking.spans import Span, could_be_secret, pieces
+from chips.core.masking.spans import Span, could_be_secret, matches, pieces
 from chips.core.policy.secrets import is_secret_file
 
 HINTS = (">", "tee ", " file: ", "+++ ")
 
 _LINE = re.compile(
-    r"""^[-+ \t]*+ (?: \#[ ]?(?=\w+=) )? (?:
+    r"""^[-+ \t\ufeff]*+ (?: \#[ ]?(?=\w+=) )? (?:
         (?:export[ ]+)? ["']? (?P<name>[\w./@:-]+?) ["']? [ \t]*+ (?:=(?![=\s]*$)|:[ \t]|(?<=["']):)
             [ \t]*+ (?P<value>[^\r\n]*+)
       | (?P<alone>[^\s\#\[@]\S*+) [ \t\r]*$ )""",
@@ -77,7 +77,7 @@ def by_destination(text: str, lower: str) -> Iterator[Span]:
 
 def _written_by_commands(text: str) -> Iterator[Span]:
     done = 0
-    for written in _WRITTEN_TO.finditer(text):
+    for written in matches(_WRITTEN_TO, text):
         at = written.start()
         if at < done or not is_secret_file(written[1]):
             continue

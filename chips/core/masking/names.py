@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from chips.core.masking.spans import INERT, Span, could_be_secret, pieces
+from chips.core.masking.spans import INERT, Span, could_be_secret, literal_end, matches, pieces
 
 HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "auth", "cookie", "sig", "_pat")
 
@@ -80,7 +80,7 @@ def in_literal(
         return
     if scheme := kind != "password" and _SCHEME.match(text, start, end):
         start, is_plain = scheme.end(), True
-    value = text[start:end]
+    value = text[start : literal_end(text, start, end)]
     if " " in value and (kind not in ("password", "secret") or _MENTIONS.search(value)):
         return  # A sentence about one.
     if kind == "maybe-key":
@@ -115,7 +115,7 @@ class _Quotes:
 
 def by_name(text: str, lower: str, is_command: bool) -> Iterator[Span]:
     quotes, done = _Quotes(text), 0
-    for found in _NAME_ENDS.finditer(lower):
+    for found in matches(_NAME_ENDS, lower):
         name_end, at = found.span("link")
         if name_end < done:
             continue

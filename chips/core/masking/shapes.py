@@ -6,7 +6,7 @@ from functools import cache
 
 from attrs import frozen
 
-from chips.core.masking.spans import Span, could_be_secret, pieces
+from chips.core.masking.spans import Span, could_be_secret, matches, pieces
 
 
 @frozen
@@ -65,7 +65,7 @@ TOKENS = (
 
 # One shell word, or what is inside its quotes.
 _WORD = r"""(?:'([^'"\n]{1,500})'|"([^'"\n]{1,500})"|([^\s'"`;&|<>()]+))"""
-_SAME_COMMAND = r"(?=[ \t])(?:[^\n;&|]|\\\n){0,300}?[ \t]"
+_SAME_COMMAND = r"(?:[ \t]++(?:\\\n[ \t]*+)?[^\s;&|]{1,500}+){0,20}?[ \t]++(?:\\\n[ \t]*+)?"
 _READS_STDIN = r"[^\n;&|]{0,200}--(?:password-stdin|with-token)"
 
 
@@ -113,21 +113,21 @@ HINTS += ("private key",)
 _compiled = cache(re.compile)
 
 
-def _matches(shapes: tuple[Shape, ...], text: str, lower: str) -> Iterator[tuple[int, int, str]]:
+def _places(shapes: tuple[Shape, ...], text: str, lower: str) -> Iterator[tuple[int, int, str]]:
     for shape in shapes:
         if any(hint in lower for hint in shape.hints):
-            for match in _compiled(shape.pattern).finditer(text):
+            for match in matches(_compiled(shape.pattern), text):
                 yield *match.span(match.lastindex or 0), shape.kind
 
 
 def by_shape(text: str, lower: str, is_command: bool) -> Iterator[Span]:
-    yield from map(Span._make, _matches(TOKENS, text, lower))
+    yield from map(Span._make, _places(TOKENS, text, lower))
     end = 0
     for begin in _KEY_BEGINS.finditer(text) if "private key" in lower else ():
         end = max(end, begin.end())
         while line := _KEY_LINE.match(text, end):
             yield Span(*line.span(1), "private-key")
             end = line.end()
-    for start, end, kind in _matches(POSITIONS, text, lower):
+    for start, end, kind in _places(POSITIONS, text, lower):
         if could_be_secret(text[start:end]):
             yield from pieces(text, start, end, kind, is_command and text[start - 1] != "'")
