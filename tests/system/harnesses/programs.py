@@ -5,7 +5,12 @@ import json
 _DUMMY_KEY = "a-dummy-key-for-the-scripted-model"
 
 
-class ClaudeCode:
+class Program:
+    stop_ends_turn = True  # Otherwise the agent is told to end it.
+    headless_can_carry_on = True
+
+
+class ClaudeCode(Program):
     name = "claude-code"
     settings = ".claude/settings.json"
     headless = ("claude", "-p", "go", "--permission-mode", "default", "--allowedTools", "Bash")
@@ -36,10 +41,11 @@ class ClaudeCode:
         }
 
 
-class Codex:
+class Codex(Program):
     name = "codex"
+    stop_ends_turn = False
     settings = ".codex/hooks.json"
-    interactive = ("codex", "-s", "workspace-write", "--dangerously-bypass-hook-trust")
+    interactive = ("codex", "-s", "workspace-write")
     headless = ("codex", "exec", "--skip-git-repo-check", *interactive[1:], "go")
     subagent = "multi_agent_v1/spawn_agent", {"message": "Help"}
 
@@ -64,7 +70,7 @@ class Codex:
         return {"MOCK_KEY": _DUMMY_KEY}
 
 
-class Gemini:
+class Gemini(Program):
     name = "gemini"
     settings = ".gemini/settings.json"
     interactive = ("gemini", "-m", "gemini-2.5-flash")
@@ -96,4 +102,66 @@ class Gemini:
         }
 
 
-PROGRAMS = (ClaudeCode, Codex, Gemini)
+class Copilot(Program):
+    name = "copilot"
+    stop_ends_turn = False
+    settings = ".copilot/hooks/chips.json"
+    interactive = ("copilot",)
+    headless = ("copilot", "--allow-all-tools", "-p", "go")
+    subagent = (
+        "task",
+        {"agent_type": "general-purpose", "name": "help", "description": "Help", "prompt": "Help"},
+    )
+
+    @staticmethod
+    def shell(command):
+        return "bash", {"command": command, "description": "Run it"}
+
+    @staticmethod
+    def write(path, text):
+        return "create", {"path": str(path), "file_text": text}
+
+    @staticmethod
+    def prepare(home, project, model_url):
+        (home / ".copilot").mkdir()
+        (home / ".copilot/config.json").write_text(json.dumps({"trustedFolders": [str(project)]}))
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": model_url,
+            "COPILOT_PROVIDER_API_KEY": _DUMMY_KEY,
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+        }
+
+
+class OpenCode(Program):
+    name = "opencode"
+    headless_can_carry_on = False
+    settings = ".config/opencode/plugins/chips.js"
+    interactive = ("opencode",)
+    headless = ("opencode", "run", "go")
+    subagent = "task", {"subagent_type": "general", "description": "Help", "prompt": "Help"}
+
+    @staticmethod
+    def shell(command):
+        return "bash", {"command": command}
+
+    @staticmethod
+    def write(path, text):
+        return "write", {"filePath": str(path), "content": text}
+
+    @staticmethod
+    def prepare(home, project, model_url):
+        folder = home / ".config/opencode"
+        folder.mkdir(parents=True)
+        provider = {"options": {"baseURL": f"{model_url}/v1", "apiKey": _DUMMY_KEY}}
+        settings = {
+            "model": "anthropic/claude-sonnet-4-5",
+            "provider": {"anthropic": provider},
+            "autoupdate": False,
+        }
+        (folder / "opencode.json").write_text(json.dumps(settings))
+        return {"OPENCODE_DISABLE_MODELS_FETCH": "1", "npm_config_offline": "true"}
+
+
+PROGRAMS = (ClaudeCode, Codex, Gemini, Copilot, OpenCode)
