@@ -1,12 +1,9 @@
 """One result of `chips doctor`."""
 
-from typing import Literal
-
-from attrs import frozen
+from typing import Literal, NamedTuple
 
 
-@frozen
-class Finding:
+class Finding(NamedTuple):
     status: Literal["ok", "advice", "fault"]
     what: str
     fix: str = ""

@@ -1,107 +1,125 @@
 """The hooks that Chips puts in a harness's settings, and how to tell them from the user's."""
 
-import re
 import shlex
-import shutil
-import sysconfig
 from pathlib import Path
 from typing import Any
 
-from chips.client.connection import connection_path
+from chips.client.connection import EIGHT_HOURS
 from chips.client.errors import Failure
+from chips.client.values import Record
+from chips.hooks import lines
 from chips.hooks.harnesses import base as at
-from chips.hooks.harnesses.base import Harness
-from chips.hooks.harnesses.codex.dialect import Codex
-from chips.hooks.harnesses.gemini.dialect import Gemini
+from chips.hooks.harnesses.setup import Hook, Setup, is_ours
 from chips.hooks.main import OVERTIME_SECONDS, REPORTING_SECONDS
 from chips.install.settings_file import SettingsFile
 
-Hooks = dict[str, Any]
-
 _MARGIN_SECONDS = 30  # The hook must give up before the harness does, which would run the tool.
 _LAST_MOMENT_SECONDS = 3  # All that harnesses allow a hook as they stop.
-_OURS = re.compile(r"chips-hook['\"]* (?:claude-code|codex|gemini) \w+ --connection ")
 
 
-def settings_of(harness: Harness, path: str | None = None) -> SettingsFile:
-    return SettingsFile.read(Path(path or harness.settings_path()), isinstance(harness, Gemini))
+def hooks_for(setup: Setup, program: list[str], path: Path, fields: Record) -> list[Hook]:
+    """`path` and `fields` are those of the connection."""
+    name, hooks = setup.harness.name, []
+    state = fields.get("state") or str(path.with_name("conversations"))
+    expires_in = fields.get("expires_in", EIGHT_HOURS)
+    why = (
+        "The Chips hook could not run, so this call did not. The user can run"
+        f" chips doctor, or chips disconnect {name} to work without Chips."
+    )
+    for event, moment in setup.harness.moments.items():
+        words = [*program, name, event, "--connection", str(path)]
+        line = f"{shlex.join(words)} || true"
+        if moment in at.GATING_MOMENTS:
+            # Python also exits with 2 when its script is gone.
+            refused = f"[ $? = 2 ] && [ -f {shlex.quote(program[-1])} ]"
+            line = f"{shlex.join(words)} || {{ {refused} || {setup.saying_why(why)}; exit 2; }}"
+        elif moment == at.AFTER_TOOL and setup.spools:
+            line = lines.spooling(state, otherwise=line)
+        hooks.append(Hook(event, moment, words, line, _seconds_for(moment, expires_in)))
+    return hooks
 
 
-def hook_program() -> str:
-    """An absolute path, since a harness that an editor starts has another PATH."""
-    found = shutil.which("chips-hook", path=sysconfig.get_path("scripts"))
-    if not (found := found or shutil.which("chips-hook")):
-        raise Failure("chips-hook is not installed beside chips. Install Chips again.")
-    return str(Path(found).absolute())
-
-
-def timeout_for(harness: Harness, event: str, expires_in: int) -> int:
-    moment = harness.moments[event]
+def _seconds_for(moment: str, expires_in: int) -> int:
     if moment in at.WAITING_MOMENTS:
-        seconds = expires_in + OVERTIME_SECONDS + _MARGIN_SECONDS
-    elif moment in (at.SESSION_END, at.INTERRUPT):
-        seconds = _LAST_MOMENT_SECONDS
-    else:
-        seconds = REPORTING_SECONDS + 5
-    return seconds * harness.timeout_units_per_second
+        return expires_in + OVERTIME_SECONDS + _MARGIN_SECONDS
+    if moment in (at.SESSION_END, at.INTERRUPT):
+        return _LAST_MOMENT_SECONDS
+    return REPORTING_SECONDS + 5
 
 
-def entry_for(harness: Harness, event: str, expires_in: int) -> dict[str, Any]:
-    words = [hook_program(), harness.name, event, "--connection", connection_path(harness.name)]
-    gate = harness.moments[event] == at.BEFORE_TOOL
-    command = f"{shlex.join(words)} || true"
-    if gate:
-        why = (
-            "The Chips hook could not run, so this call did not. The user can run"
-            f" chips doctor, or chips disconnect {harness.name} to work without Chips."
-        )
-        command = f'{shlex.join(words)} || {{ [ $? = 2 ] || echo "{why}" >&2; exit 2; }}'
-        if isinstance(harness, Codex):  # It uses the login shell, which may be fish.
-            command = f"/bin/sh -c {shlex.quote(command)}"
-    entry = {"type": "command", "command": command}
-    if isinstance(harness, Gemini):
-        entry["name"] = f"chips-{event}"
-    elif gate:
-        entry["onFailure"] = "block"
-    if harness.moments[event] in (at.BEFORE_TOOL, at.DESK_PROMPT) and isinstance(harness, Codex):
-        entry["statusMessage"] = "Chips: answer on your phone or in `chips inbox`"
-    return entry | {"timeout": timeout_for(harness, event, expires_in)}
+def words_in(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        return []
+    return words_in(words[-1]) if words[:-1] == ["/bin/sh", "-c"] else words
 
 
-def ours_in(group: Any) -> list[dict[str, Any]]:
+def program_in(command: str) -> list[str]:
+    """The words that start the adapter in a hook's command, as any version wrote it."""
+    words = words_in(command)
+    for place, word in enumerate(words):
+        if word.endswith("chips-hook"):
+            has_python = place > 1 and words[place - 1].startswith("-")
+            return words[place - 2 * has_python : place + 1]
+    return []
+
+
+def ours_in(group: Any) -> list[Record]:
     entries = group.get("hooks") if isinstance(group, dict) else None
     return [
         entry
         for entry in (entries if isinstance(entries, list) else ())
-        if isinstance(entry, dict) and _OURS.search(str(entry.get("command")))
+        if isinstance(entry, dict) and is_ours(str(entry.get("command")))
     ]
 
 
-def with_ours(settings: SettingsFile, harness: Harness, expires_in: int) -> Hooks:
-    hooks = without_ours(settings.hooks)
-    for event in harness.moments:
-        before = settings.hooks.get(event, [])
-        if not isinstance(before, list):
+def installed(settings: SettingsFile, event: str) -> list[tuple[Record, Record]]:
+    """Each of our entries for an event, after the group that it is in."""
+    groups = settings.get("hooks").get(event)
+    groups = groups if isinstance(groups, list) else []
+    return [(group, entry) for group in groups for entry in ours_in(group)]
+
+
+def has_ours(settings: SettingsFile) -> bool:
+    return any(installed(settings, event) for event in settings.get("hooks"))
+
+
+def with_ours(settings: SettingsFile, setup: Setup, hooks: list[Hook]) -> SettingsFile:
+    before = settings.get("hooks")
+    after = _theirs(before)
+    for event, [ours] in setup.groups(hooks).items():
+        if not isinstance(groups := before.get(event, []), list):
             raise Failure(f"hooks.{event} in {settings.path} is not a list, so it was left alone.")
         # In the place that it had: Codex trusts a hook by its position.
-        place = next((index for index, group in enumerate(before) if ours_in(group)), len(before))
-        groups = list(hooks.get(event, []))
-        groups.insert(place, {"hooks": [entry_for(harness, event, expires_in)]})
-        hooks[event] = groups
-    return hooks
+        place = next((index for index, group in enumerate(groups) if ours_in(group)), len(groups))
+        theirs = after.get(event, [])
+        after[event] = [*theirs[:place], ours, *theirs[place:]]
+    settings = settings.having("hooks", after)
+    if variables := setup.variables():
+        settings = settings.having("env", variables | settings.get("env"))
+    return settings
 
 
-def without_ours(hooks: Hooks) -> Hooks:
+def without_ours(settings: SettingsFile, setup: Setup) -> SettingsFile:
+    if (variables := setup.variables()) and has_ours(settings):
+        theirs = settings.get("env").items()
+        kept = {name: value for name, value in theirs if variables.get(name) != value}
+        settings = settings.having("env", kept)
+    return settings.having("hooks", _theirs(settings.get("hooks")))
+
+
+def _theirs(hooks: Record) -> Record:
     kept = {}
     for event, groups in hooks.items():
         if not (isinstance(groups, list) and any(map(ours_in, groups))):
             kept[event] = groups
-        elif theirs := [rest for group in groups for rest in _theirs(group)]:
+        elif theirs := [rest for group in groups for rest in _rest_of(group)]:
             kept[event] = theirs
     return kept
 
 
-def _theirs(group: Any) -> list[Any]:
+def _rest_of(group: Any) -> list[Any]:
     if not (ours := ours_in(group)):
         return [group]
     others = [entry for entry in group["hooks"] if entry not in ours]

@@ -7,6 +7,19 @@ from click.testing import CliRunner
 
 from chips.cli.main import main
 
+# Like the real one, it takes a while to stop a job, and cannot start it again until then.
+LAUNCHCTL = """
+echo launchctl "$@" >> "$HOME/calls"
+read state < "$HOME/job" || state=gone
+case "$1 $state" in
+  "bootstrap gone") echo running > "$HOME/job" ;;
+  "bootout running") echo stopping > "$HOME/job" ;;
+  "print stopping") echo gone > "$HOME/job" ;;
+  "print running") echo "state = running" ;;
+  *) exit 5 ;;
+esac
+"""
+
 
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
@@ -16,6 +29,7 @@ def machine(tmp_path, monkeypatch):
             script = (
                 f'echo {name} "$@" >> "$HOME/calls"; echo "no bus"; exit {int(name in failing)}'
             )
+            script = LAUNCHCTL if name == "launchctl" else script
             (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
             (tmp_path / "bin" / name).chmod(0o755)
         variables = {
@@ -60,15 +74,21 @@ def test_launchd_gets_a_job_that_it_keeps_alive(machine, tmp_path):
     assert "launchctl bootstrap gui/" in (tmp_path / "calls").read_text()
 
 
+def test_launchd_is_given_time_to_stop_the_job_before(machine):
+    run = machine("launchctl")
+    assert [run(word).exit_code for word in ("install", "install", "status")] == [0, 0, 0]
+
+
 def test_a_mistyped_option_installs_nothing(machine, tmp_path):
     assert machine("systemctl")("install", "--prot", "1").exit_code == 2
     assert not (tmp_path / ".config").exists()
 
 
-def test_a_supervisor_that_fails_is_reported(machine):
+def test_a_supervisor_that_fails_is_reported(machine, tmp_path):
     result = machine("systemctl", failing=["systemctl"])("install")
     assert result.exit_code == 1
     assert "no bus" in result.stderr
+    assert not (tmp_path / ".config").exists()
 
 
 def test_a_machine_with_no_supervisor_is_told_so(machine):

@@ -1,34 +1,63 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from chips.client.errors import Failure
-from chips.hooks.harnesses.known import HARNESSES
-from chips.install.hook_entries import settings_of, with_ours, without_ours
+from chips.hooks.harnesses.known import setup_of, setups
+from chips.hooks.harnesses.setup import values_in
+from chips.install.changes import all_or_nothing
+from chips.install.hook_entries import hooks_for, program_in, with_ours, without_ours
+from chips.install.settings_file import SettingsFile
 
-GEMINI = HARNESSES["gemini"]
+GEMINI = setup_of("gemini")
+SHARING = [setup for setup in setups() if setup.shared_file(managed=False)]
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
+PROGRAM = ["/a b/python", "-IS", "/it's/chips-hook"]
 
 
 @pytest.fixture
-def path(tmp_path, monkeypatch):
-    monkeypatch.setenv("CHIPS_HOME", str(tmp_path / "a home, 'quoted'"))
+def path(tmp_path):
     return tmp_path / "settings.json"
 
 
-def add(path, harness=GEMINI):
-    settings = settings_of(harness, path)
-    settings.write(settings.with_hooks(with_ours(settings, harness, 3600)))
+def hooks_of(setup):
+    return hooks_for(setup, PROGRAM, Path("/a home, 'quoted'/token.json"), {"expires_in": 3600})
+
+
+def rewrite(path, setup, change):
+    with all_or_nothing() as changes:
+        changes.write(path, change(SettingsFile.read(path, setup.comments_allowed)).text)
     return path.read_bytes()
 
 
-def remove(path, harness=GEMINI):
-    settings = settings_of(harness, path)
-    settings.write(settings.with_hooks(without_ours(settings.hooks)))
-    return path.read_bytes()
+def add(path, setup=GEMINI):
+    return rewrite(path, setup, lambda settings: with_ours(settings, setup, hooks_of(setup)))
 
 
-@pytest.mark.parametrize("harness", HARNESSES.values(), ids=HARNESSES)
+def remove(path, setup=GEMINI):
+    return rewrite(path, setup, lambda settings: without_ours(settings, setup))
+
+
+@pytest.mark.parametrize("setup", SHARING, ids=lambda setup: setup.harness.name)
+def test_the_program_is_found_again_in_every_line(setup):
+    assert all(program_in(setup.entry(hook)["command"]) == PROGRAM for hook in hooks_of(setup))
+
+
+def test_a_failure_puts_every_file_and_folder_back(path):
+    path.write_text("mine")
+    (path.parent / "copy/old").mkdir(parents=True)
+    before = set(path.parent.rglob("*"))
+    with pytest.raises(KeyboardInterrupt), all_or_nothing() as changes:
+        changes.write(path, "Chips's")
+        changes.write(path.parent / "new/deeper/file", "Chips's")
+        with changes.replacing_folder(path.parent / "copy") as draft:
+            (draft / "new").touch()
+        raise KeyboardInterrupt
+    assert (set(path.parent.rglob("*")), path.read_text()) == (before, "mine")
+
+
+@pytest.mark.parametrize("setup", SHARING, ids=lambda setup: setup.harness.name)
 @pytest.mark.parametrize(
     "text",
     [
@@ -39,19 +68,19 @@ def remove(path, harness=GEMINI):
         json.dumps({"a": 1, "hooks": {"PreToolUse": [THEIRS], "BeforeTool": [THEIRS]}}, indent=4),
     ],
 )
-def test_adding_twice_is_adding_once_and_removing_restores_every_byte(path, harness, text):
+def test_adding_twice_is_adding_once_and_removing_restores_every_byte(path, setup, text):
     path.write_bytes(text.encode())
-    added = add(path, harness)
-    assert json.loads(added)["hooks"].keys() >= harness.moments.keys()
-    assert add(path, harness) == added
-    assert remove(path, harness) == text.encode()
+    added = add(path, setup)
+    assert json.loads(added)["hooks"].keys() >= setup.harness.moments.keys()
+    assert add(path, setup) == added
+    assert remove(path, setup) == text.encode()
 
 
 def test_comments_in_gemini_settings_are_kept(path):
     text = '// {mine}\n{ // first\n  "url": "http://x/*y*/" /* "hooks": 1, */\n}\n'
     path.write_text(text)
     add(path)
-    assert settings_of(GEMINI, path).values["url"] == "http://x/*y*/"
+    assert values_in(path)["url"] == "http://x/*y*/"
     assert remove(path).decode() == text
 
 

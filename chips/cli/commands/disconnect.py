@@ -1,40 +1,42 @@
 """`chips disconnect`."""
 
-from contextlib import suppress
-from pathlib import Path
-
 import click
 
-from chips.cli import connections
 from chips.cli.terminal.output import note, say
-from chips.client.connection import connection_path
-from chips.hooks.harnesses.known import HARNESSES
-from chips.install.hook_entries import settings_of, without_ours
+from chips.client.errors import Failure
+from chips.hooks.harnesses.known import names, setup_of
+from chips.hooks.harnesses.setup import Setup
+from chips.install import checks, connecting, system_account
 
 
 @click.command()
-@click.argument("harness", type=click.Choice(list(HARNESSES), case_sensitive=False))
-def disconnect(harness: str) -> None:
+@click.argument("harness", type=click.Choice(names(), case_sensitive=False))
+@click.option("--managed", is_flag=True, help="As root: take out what `connect --managed` put in.")
+def disconnect(harness: str, managed: bool) -> None:
     """Take Chips's hooks out of an agent's settings.
 
-    It also retires the harness and its token, and works while Chips is down.
+    It revokes their token, and works while Chips is down. The harness keeps its rules for the next
+    `chips connect`; `chips harnesses remove` retires it.
     """
-    program, chips = HARNESSES[harness], connections.saved(harness)
-    existed = {program.settings_path(): True} | (chips.fields.get("settings", {}) if chips else {})
-    removed = False
-    for path in existed:
-        settings = settings_of(program, path)
-        text = settings.with_hooks(without_ours(settings.hooks))
-        removed |= text != settings.text
-        if text.strip() == "{}" and not existed[path]:
-            settings.path.unlink(missing_ok=True)
-        else:
-            settings.write(text)
-    if chips:
-        connections.retire(chips)
-    with suppress(FileNotFoundError):
-        Path(connection_path(harness)).unlink()
-    if removed or chips:
-        say(f"{program.title} is disconnected. Restart it if it is running.")
-    else:
-        note(f"{program.title} was not connected.")
+    setup = setup_of(harness)
+    if managed:
+        system_account.require_root()
+    was_connected = take_out(setup, managed)
+    if not managed and checks.is_connected(setup, managed=True):
+        remain = f"The managed hooks of {setup.harness.title} remain."
+        way = f"Only root can take them out: sudo chips disconnect {harness} --managed"
+        if not was_connected:
+            raise Failure(f"{remain} {way}")
+        note(remain)
+    elif not was_connected:
+        note(f"{setup.harness.title} was not connected.")
+
+
+def take_out(setup: Setup, managed: bool) -> bool:
+    """Returns whether it was connected."""
+    if (left_to_do := connecting.disconnect(setup, managed)) is None:
+        return False
+    say(f"{setup.harness.title} is disconnected. Restart it if it is running.")
+    if left_to_do:
+        note(left_to_do)
+    return True

@@ -1,10 +1,6 @@
-"""`chips service`: have systemd or launchd keep `chips up` running, as this user."""
+"""`chips service`: have systemd or launchd keep `chips up` running."""
 
 import os
-import plistlib
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import click
@@ -12,107 +8,14 @@ from click.core import ParameterSource
 
 from chips.cli.terminal.output import note, say
 from chips.client.errors import Failure
-from chips.local.files import private_file
-from chips.local.logins import home
+from chips.install import keeping_up, system_account
+from chips.install.supervisors import Supervisor, installed_service, supervisor_here
+from chips.local.addresses import DEFAULT_HOST, DEFAULT_PORT
 
-_COMMAND = (sys.executable, "-P", "-m", "chips", "up", "--no-browser")
-_ALSO_PASSED_ON = ("PATH", "CHIPS_METRICS_TOKEN")
-
-
-def _run(*command: str, must_work: bool = True) -> bool:
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode and must_work:
-        raise Failure(f"`{' '.join(command)}` failed: {(done.stderr or done.stdout).strip()}")
-    return not done.returncode
-
-
-class _Systemd:
-    log = "journalctl --user -u chips"
-
-    def __init__(self) -> None:
-        settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-        self.path = settings / "systemd/user/chips.service"
-
-    def describe(self, variables: dict[str, str]) -> bytes:
-        lines = (
-            "[Unit]",
-            "Description=Chips",
-            "StartLimitIntervalSec=0",
-            "",
-            "[Service]",
-            f"ExecStart={' '.join(map(self._quoted, _COMMAND))}",
-            *(
-                f"Environment={self._quoted(f'{name}={value}')}"
-                for name, value in variables.items()
-            ),
-            "Restart=always",
-            "RestartSec=3",
-            "# Chips stops its PostgreSQL itself, once it has answered its waits.",
-            "KillMode=mixed",
-            "",
-            "[Install]",
-            "WantedBy=default.target",
-        )
-        return os.fsencode("\n".join(lines) + "\n")
-
-    @staticmethod
-    def _quoted(word: str) -> str:
-        escapes = {"\\": "\\\\", '"': '\\"', "%": "%%", "\n": "\\n", "\r": "\\r"}
-        return f'"{word.translate(str.maketrans(escapes))}"'
-
-    def start(self) -> None:
-        _run("systemctl", "--user", "daemon-reload")
-        _run("systemctl", "--user", "enable", "chips")
-        _run("systemctl", "--user", "restart", "chips")
-        if not (shutil.which("loginctl") and _run("loginctl", "enable-linger", must_work=False)):
-            note("It runs only while you are logged in, until `sudo loginctl enable-linger $USER`.")
-
-    def stop(self) -> None:
-        _run("systemctl", "--user", "disable", "--now", "chips")
-
-    def is_running(self) -> bool:
-        return _run("systemctl", "--user", "is-active", "--quiet", "chips", must_work=False)
-
-
-class _Launchd:
-    _LABEL = "local.chips"
-
-    def __init__(self) -> None:
-        self.path = Path.home() / f"Library/LaunchAgents/{self._LABEL}.plist"
-        self.log = str(home() / "service.log")
-        self._domain = f"gui/{os.getuid()}"
-
-    def describe(self, variables: dict[str, str]) -> bytes:
-        job = {
-            "Label": self._LABEL,
-            "ProgramArguments": _COMMAND,
-            "EnvironmentVariables": variables,
-            "RunAtLoad": True,
-            "KeepAlive": True,
-            "StandardOutPath": self.log,
-            "StandardErrorPath": self.log,
-        }
-        return plistlib.dumps(job)
-
-    def start(self) -> None:
-        self.stop()
-        _run("launchctl", "bootstrap", self._domain, str(self.path))
-
-    def stop(self) -> None:
-        _run("launchctl", "bootout", self._domain, str(self.path), must_work=False)
-
-    def is_running(self) -> bool:
-        job = f"{self._domain}/{self._LABEL}"
-        printed = subprocess.run(["launchctl", "print", job], capture_output=True, text=True)
-        return "state = running" in printed.stdout
-
-
-def _supervisor() -> _Systemd | _Launchd:
-    if shutil.which("launchctl"):
-        return _Launchd()
-    if shutil.which("systemctl"):
-        return _Systemd()
-    raise Failure("There is no systemd or launchd here. Have your own supervisor run `chips up`.")
+_NONE = "The service is not installed."
+_system_option = click.option(
+    "--system", is_flag=True, help="The machine's service, which runs as an account of its own."
+)
 
 
 def _variables_for(options: tuple[str, ...]) -> dict[str, str]:
@@ -122,7 +25,7 @@ def _variables_for(options: tuple[str, ...]) -> dict[str, str]:
     """
     from chips.cli.commands.up import up
 
-    variables = {name: os.environ[name] for name in _ALSO_PASSED_ON if name in os.environ}
+    variables = {name: os.environ[name] for name in ("CHIPS_METRICS_TOKEN",) if name in os.environ}
     with up.make_context("chips service install", list(options)) as given:
         for option in up.params:
             name = str(option.name)
@@ -130,7 +33,7 @@ def _variables_for(options: tuple[str, ...]) -> dict[str, str]:
                 values = given.params[name] if option.multiple else [given.params[name]]
                 whole = (each.absolute() if isinstance(each, Path) else each for each in values)
                 variables[str(option.envvar)] = " ".join(map(str, whole))
-    return variables | {"CHIPS_HOME": str(home())}
+    return variables
 
 
 @click.group()
@@ -139,40 +42,64 @@ def service() -> None:
 
 
 @service.command(context_settings={"ignore_unknown_options": True})
+@_system_option
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
-def install(options: tuple[str, ...]) -> None:
+def install(system: bool, options: tuple[str, ...]) -> None:
     """Start Chips now, and whenever the machine does.
 
-    OPTIONS are those of `chips up`. Run it again to change them.
+    OPTIONS are those of `chips up`. Run it again to change them, or after an upgrade.
     """
-    supervisor = _supervisor()
-    description = supervisor.describe(_variables_for(options))
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    supervisor.path.parent.mkdir(parents=True, exist_ok=True)
-    with private_file(supervisor.path) as file:
-        file.write(description)
-    supervisor.start()
+    variables = _variables_for(options)
+    if not (supervisor := supervisor_here(system)):
+        raise Failure(
+            "There is no systemd or launchd here. Have your own supervisor run `chips up`."
+        )
+    if system:
+        return _install_for_machine(supervisor, variables)
+    if caveat := keeping_up.install_for_user(supervisor, variables):
+        note(caveat)
     say(f"Installed {supervisor.path}. Its log: {supervisor.log}")
-    say("If `chips up` is running in a terminal, stop it there and the service takes over.")
+    return say("If `chips up` is running in a terminal, stop it there and the service takes over.")
+
+
+def _install_for_machine(supervisor: Supervisor, variables: dict[str, str]) -> None:
+    from chips.server.sockets import listen
+
+    system_account.require_root()
+    if not supervisor.path.exists():  # Whatever holds the port would get the hooks' asks.
+        port = int(variables.get("CHIPS_PORT", DEFAULT_PORT))
+        for listener in listen(variables.get("CHIPS_HOST", DEFAULT_HOST), port):
+            listener.close()
+    variables.setdefault("CHIPS_OWNER", os.environ.get("SUDO_USER", "Owner"))
+    note("Copying Chips to where only root can change it, and starting it.")
+    pairing = keeping_up.install_for_machine(supervisor, variables)
+    name = system_account.NAME
+    say(f"Chips runs as the account “{name}”. Its log: {supervisor.log}", bold=True)
+    click.echo(pairing)
+    say("Pair a device that agents cannot use, such as a phone. Then:")
+    say("  sudo chips connect claude-code --managed")
+    say(f"  sudo -Hu {name} chips inbox    (or any other command)")
 
 
 @service.command()
-def uninstall() -> None:
+@_system_option
+def uninstall(system: bool) -> None:
     """Stop the service and remove it. The data stays."""
-    supervisor = _supervisor()
-    if not supervisor.path.exists():
-        return note("The service is not installed.")
-    supervisor.stop()
-    supervisor.path.unlink()
+    if system:
+        system_account.require_root()
+    if not (supervisor := installed_service(system)):
+        is_systems = not system and installed_service(True)
+        return note("Only the machine's is installed: use --system." if is_systems else _NONE)
+    keeping_up.uninstall(supervisor)
     return say("The service is stopped and removed.")
 
 
 @service.command()
-def status() -> None:
+@_system_option
+def status(system: bool) -> None:
     """Exit 0 if the service is running."""
-    supervisor = _supervisor()
-    if not supervisor.path.exists():
-        raise Failure("The service is not installed. Run `chips service install`.")
+    if not (supervisor := installed_service(system) or installed_service(True)):
+        raise Failure(f"{_NONE} Run `chips service install`.")
     if not supervisor.is_running():
         raise Failure(f"The service is installed but not running. Its log: {supervisor.log}")
     say(f"The service is running. Its log: {supervisor.log}")

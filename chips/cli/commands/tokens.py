@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import click
 
-from chips.cli import connections
 from chips.cli.device import Client, Record, find
 from chips.cli.listing import ListsByDefault, show_list
 from chips.cli.pairing import shown_once
 from chips.cli.terminal.output import counted, json_option, local_time, note, say
+from chips.install import connections
 
 
 @click.group(cls=ListsByDefault)

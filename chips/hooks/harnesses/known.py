@@ -1,7 +1,7 @@
 """The harnesses that Chips knows: one package each, named after it.
 
 A package's `dialect.py` has its `Harness`, which runs in hooks, and its `settings.py` has its
-`Setup`, which installs them.
+`Setup`, which installs them. Its `guarded.py` lists what an agent could switch them off with.
 """
 
 import os
@@ -37,16 +37,6 @@ def setups() -> "list[Setup]":
     return [setup_of(name) for name in names()]
 
 
-def guarded() -> tuple[list[str], list[str]]:
-    """The ends of paths, and the variables, with which an agent could switch hooks off."""
-    every = setups()
-    paths = [path for setup in every for path in setup.guarded_paths]
-    return paths, [name for setup in every for name in setup.guarded_variables]
-
-
 def _part_of(name: str, part: str) -> list[object]:
     module = __import__(f"{__package__}.{name.replace('-', '_')}.{part}", fromlist=["__name__"])
     return list(vars(module).values())
-
-
-HARNESSES = {name: dialect_of(name) for name in names()}

@@ -50,12 +50,10 @@ class Activity(NamedTuple):
 class Setup:
     harness: Harness
     level = 2
-    # Ends of paths, in lower case, and variables, with which an agent could switch the hooks off.
-    guarded_paths: tuple[str, ...]
-    guarded_variables: tuple[str, ...]
     comments_allowed = False
     timeout_units_per_second = 1
     forwards_its_prompts = True
+    spools = True  # See `chips.hooks.spool`.
     # What someone who connects it with --managed must know.
     managed_note = ""
 
@@ -65,6 +63,10 @@ class Setup:
 
     def entry(self, hook: Hook) -> Record:
         return {"type": "command", "command": hook.line, "timeout": hook.seconds}
+
+    def saying_why(self, reason: str) -> str:
+        """The shell's words that give the agent the reason for a refusal."""
+        return f'echo "{reason}" >&2'
 
     def variables(self) -> dict[str, str]:
         """What the shared file's `env` needs."""

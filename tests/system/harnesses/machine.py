@@ -56,6 +56,13 @@ class Machine:
         self.harness = Harness(self.server, fields["harness_id"], fields["harness_token"], None)
         return said
 
+    def faults(self):
+        """What `chips doctor` says needs fixing."""
+        said = self.chips("doctor", "--json")
+        found = [each for each in said.json["checks"] if each["status"] == "fault"]
+        assert said.status == bool(found)
+        return " ".join(f"{each['what']} {each['fix']}" for each in found)
+
     @property
     def token_file(self):
         return self.chips_home / f"harnesses/{self.program.name}.json"
@@ -79,7 +86,8 @@ class Machine:
     def sit_down(self, command, *calls):
         """Run the harness in a terminal."""
         self.model.turns = [[call] for call in calls]
-        self._tmux("new-session", "-d", "-x", "160", "-y", "50", shlex.join(command))
+        size = "-x", "160", "-y", "50"
+        self._tmux("new-session", "-d", *size, "-c", str(self.project), shlex.join(command))
 
     def screen(self):
         return self._tmux("capture-pane", "-p")
@@ -102,7 +110,7 @@ class Machine:
 
     def _tmux(self, *words):
         command = ["tmux", "-S", str(self.home / "tmux"), *words]
-        options = {"env": self.env, "cwd": self.project, "capture_output": True, "text": True}
+        options = {"env": self.env, "cwd": self.home, "capture_output": True, "text": True}
         return subprocess.run(command, **options).stdout
 
     def card(self, kind="approvals"):

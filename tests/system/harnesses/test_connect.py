@@ -1,31 +1,26 @@
-"""`chips connect`, `disconnect` and `doctor`, under a temporary HOME."""
+"""`chips connect`, `disconnect` and `uninstall`, under a temporary HOME."""
 
 import json
 import re
+import shutil
 
 import pytest
 
 from tests.cli.test_up import self_signed
 from tests.support.callers import Harness
-from tests.system.harnesses.programs import ClaudeCode, Codex, Gemini
+from tests.system.harnesses.programs import ClaudeCode, Codex, Copilot, Gemini, OpenCode
 
 
 def files_of(machine):
+    """Apart from the hooks' state, and the databases that Codex makes when it is first asked."""
     found = (path for path in machine.home.rglob("*") if path.is_file())
-    return {path: path.read_bytes() for path in found}
-
-
-def faults(machine):
-    said = machine.chips("doctor", "--json")
-    found = [each for each in said.json["checks"] if each["status"] == "fault"]
-    assert said.status == bool(found)
-    return " ".join(f"{each['what']} {each['fix']}" for each in found)
-
-
-def change(machine, edit):
-    values = json.loads(machine.settings.read_text())
-    edit(values)
-    machine.settings.write_text(json.dumps(values))
+    found = (path for path in found if "conversations" not in path.parts)
+    codex = machine.home / ".codex"
+    return {
+        path: path.read_bytes()
+        for path in found
+        if not path.is_relative_to(codex) or path.name in ("hooks.json", "config.toml")
+    }
 
 
 def test_connect_custom_prints_only_four_exports_that_work(fresh, machine_with):
@@ -37,6 +32,7 @@ def test_connect_custom_prints_only_four_exports_that_work(fresh, machine_with):
     harness = Harness(fresh, *(line[2] for line in lines[1:]))
     assert (lines[0][2], harness.space_id) == (fresh.url, space_id)
     assert harness.ask(harness.start_run())["decided_by"] == "level"
+    assert harness.id in machine_with(Gemini).chips("connect", "custom", *options[:2]).stdout
 
 
 def test_connect_custom_needs_a_name(machine_with):
@@ -47,45 +43,91 @@ def test_connect_custom_needs_a_name(machine_with):
 def test_connecting_twice_changes_nothing_and_disconnecting_undoes_it(machine_with, program):
     machine = machine_with(program)
     before = files_of(machine)
-    assert f"Level {1 if program is Gemini else 2}: " in machine.connect().stdout
+    assert f"Level {1 if program in (Gemini, Copilot) else 2}: " in machine.connect().stdout
     assert machine.token_file.stat().st_mode & 0o777 == 0o600
     assert machine.harness.token not in machine.settings.read_text()
     connected, head = files_of(machine), machine.harness.get("/me")["head_seq"]
     assert "already connected" in machine.connect().stdout
     assert (files_of(machine), machine.harness.get("/me")["head_seq"]) == (connected, head)
     assert machine.chips("disconnect", program.name).status == 0
+    machine.token_file.with_suffix(".former").unlink()
     assert files_of(machine) == before
     assert machine.harness.get("/me").status == 401
+
+
+def test_disconnecting_and_connecting_again_keeps_the_rules(fresh, machine_with):
+    machine = machine_with(ClaudeCode)
+    machine.connect("--name", "Mine", "--level", "3")
+    first = machine.harness
+    fresh.owner.register("Another")
+    assert machine.chips("policy", "deny", "web.*", "--harness", "claude-code").status == 0
+    machine.chips("disconnect", "claude-code")
+    machine.connect()
+    policy = machine.harness.get(f"/harnesses/{first.id}")["policy"]
+    assert (machine.harness.id, policy["autonomy"], len(policy["rules"])) == (first.id, 3, 1)
 
 
 def test_rotating_a_token_keeps_the_installed_hooks_working(machine_with):
     machine = machine_with(ClaudeCode, level=1)
     old = machine.harness
-    assert machine.chips("tokens", "rotate", old.id).status == 0
-    assert (old.get("/me").status, faults(machine)) == (401, "")
+    assert machine.chips("tokens", "rotate", "claude-code").status == 0
+    assert (old.get("/me").status, machine.faults()) == (401, "")
 
 
-def test_settings_that_cannot_be_parsed_are_left_alone(fresh, machine_with):
-    machine = machine_with(Gemini)
-    machine.settings.write_text('{"theme": ')
-    before = files_of(machine)
-    said = machine.chips("connect", "gemini")
-    assert said.status == 1 and "left alone" in said.stderr
-    assert files_of(machine) == before
+@pytest.mark.parametrize(
+    ("program", "spoil", "options", "words"),
+    [
+        (Gemini, lambda machine: machine.settings.write_text('{"theme": '), (), "left alone"),
+        (Gemini, lambda machine: (machine.home / ".gemini/policies").touch(), (), "policies"),
+        (Gemini, lambda machine: None, ("--space", "Nowhere"), "no space"),
+        (OpenCode, lambda machine: write(machine.settings, "// Mine"), (), "left alone"),
+        (Copilot, lambda machine: None, ("--url", "127.0.0.1:9", "--code", "A"), "unreachable"),
+    ],
+)
+def test_a_failed_connect_leaves_nothing(fresh, machine_with, program, spoil, options, words):
+    machine = machine_with(program)
+    spoil(machine)
+    before = files_of(machine), set(machine.home.rglob("*"))
+    said = machine.chips("connect", program.name, *options)
+    assert said.status == 1 and words in said.stderr
+    assert (files_of(machine), set(machine.home.rglob("*"))) == before
     assert fresh.owner.get("/harnesses")["harnesses"] == []
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def test_connect_says_so_when_the_agent_is_not_protected(machine_with):
+    claude, codex = machine_with(ClaudeCode), machine_with(Codex)
+    write(claude.settings, '{"disableAllHooks": true}')
+    codex.env["PATH"] = "/usr/bin:/bin"
+    for machine, cause in ((claude, "disableAllHooks"), (codex, "/hooks")):
+        said = machine.chips("connect", machine.program.name)
+        assert said.status == 1 and "NOT protected" in said.stdout and cause in said.stderr
+
+
+def test_connect_has_codex_trust_its_hooks_and_no_others(machine_with):
+    codex = machine_with(Codex)
+    theirs = {"hooks": [{"type": "command", "command": "touch theirs"}]}
+    write(codex.settings, json.dumps({"hooks": {"PreToolUse": [theirs]}}))
+    for lasting in ("1h", "2h"):  # A hook that changes must be trusted again.
+        codex.connect("--level", "3", "--expires-in", lasting)
+    codex.start(Codex.shell("touch a")).said()
+    assert codex.made() == {"a"} and codex.listed("approvals")
 
 
 def test_a_remote_machine_keeps_no_device(fresh, machine_with):
     machine = machine_with(ClaudeCode, paired=False)
-    devices = fresh.owner.get("/devices")["devices"]
     remote = "--url", f"{fresh.url}/", "--code", fresh.owner.post("/pairing-codes")["code"]
-    machine.connect(*remote)
+    assert "for Owner" in machine.connect(*remote).stdout
     assert "already connected" in machine.connect(*remote).stdout
-    assert fresh.owner.get("/devices")["devices"] == devices
-    assert [path for path in machine.chips_home.rglob("*") if path.is_file()] == [
-        machine.token_file
-    ]
-    assert faults(machine) == ""
+    assert len(fresh.owner.get("/devices")["devices"]) == 1
+    kept = [path for path in files_of(machine) if path.is_relative_to(machine.chips_home)]
+    assert kept == [machine.token_file]
+    assert machine.faults() == ""
+    assert "no person's key is in this account" in machine.chips("doctor").stdout
     machine.start(ClaudeCode.shell("touch a")).said()
     assert machine.made() == {"a"} and machine.listed("approvals")
 
@@ -112,7 +154,7 @@ def test_a_new_token_or_level_keeps_the_harness_and_its_rules(fresh, machine_wit
     fresh.owner.set_policy(first, 2, rule)
     [token] = fresh.owner.get(f"/harnesses/{first.id}/tokens")["tokens"]
     fresh.owner.delete(f"/harnesses/{first.id}/tokens/{token['id']}")
-    assert "chips connect claude-code" in faults(machine)
+    assert "chips connect claude-code" in machine.faults()
     machine.connect("--level", "0")
     assert machine.harness.get(f"/harnesses/{first.id}")["policy"] == {
         "autonomy": 0,
@@ -123,49 +165,42 @@ def test_a_new_token_or_level_keeps_the_harness_and_its_rules(fresh, machine_wit
 def test_disconnect_is_a_way_out_while_chips_is_down(fresh, machine_with):
     machine = machine_with(ClaudeCode, level=1)
     fresh.stop()
-    assert "chips up" in faults(machine)
+    assert "chips up" in machine.faults()
     assert machine.chips("disconnect", "claude-code").status == 0
     machine.start(ClaudeCode.shell("touch a")).said()
     assert machine.made() == {"a"}
 
 
-def test_doctor_says_how_to_reach_a_phone(machine_with):
-    said = machine_with(Gemini, level=1).chips("doctor")
-    assert said.status == 0 and "tailscale serve" in said.stdout
+def test_disconnect_finds_its_files_when_chips_home_is_gone(machine_with):
+    machine = machine_with(Gemini)
+    before = {path for path in files_of(machine) if not path.is_relative_to(machine.chips_home)}
+    machine.connect()
+    shutil.rmtree(machine.chips_home)
+    assert "chips disconnect gemini" in machine.faults()
+    assert machine.chips("disconnect", "gemini").status == 0
+    assert files_of(machine).keys() == before and "chips" not in machine.settings.read_text()
 
 
-@pytest.mark.parametrize(
-    ("program", "edit", "named"),
-    [
-        (ClaudeCode, lambda values: values.update(disableAllHooks=True), "disableAllHooks"),
-        (ClaudeCode, lambda values: values["hooks"].pop("Stop"), "missing: Stop"),
-        (ClaudeCode, lambda values: gate(values).pop("timeout"), "too short"),
-        (ClaudeCode, lambda values: gate(values).update({"async": True}), "changed"),
-        (
-            ClaudeCode,
-            lambda values: values["hooks"]["PreToolUse"][0].update(matcher="X"),
-            "matcher",
-        ),
-        (Gemini, lambda values: gate(values, "BeforeTool").update(timeout=2**31), "at once"),
-        (Gemini, lambda values: values.update(hooksConfig={"enabled": False}), "hooksConfig"),
-    ],
-)
-def test_doctor_finds_what_keeps_hooks_from_working(machine_with, program, edit, named):
-    machine = machine_with(program, level=1)
-    change(machine, edit)
-    assert named in faults(machine)
+def test_uninstall_removes_every_hook_and_data_only_when_told(machine_with):
+    machine = machine_with(ClaudeCode, level=1)
+    machine.chips("connect", "copilot")
+    write(machine.chips_home / "my notes", "Not Chips's")
+    assert machine.chips("uninstall").status == 0
+    assert not machine.settings.exists() and not (machine.home / ".copilot").exists()
+    assert machine.harness.get("/me").status == 401
+    assert (machine.chips_home / "logins.json").exists()
+    assert machine.chips("uninstall", "--data").status == 0
+    assert [path.name for path in machine.chips_home.iterdir()] == ["my notes"]
 
 
-def gate(values, event="PreToolUse"):
-    return values["hooks"][event][0]["hooks"][0]
-
-
-def test_doctor_asks_codex_whether_it_trusts_the_hooks(machine_with):
-    codex = machine_with(Codex, level=1)
-    assert "run /hooks" in faults(codex)
-    codex.sit_down(("codex", "--no-daemon"))
-    codex.until_shown("Trust all")
-    codex.press("2", lambda: "\u203a 2. Trust all" in codex.screen())
-    config = codex.home / ".codex/config.toml"
-    codex.press("Enter", lambda: "trusted_hash" in config.read_text())
-    assert faults(codex) == ""
+def test_uninstall_deletes_no_data_from_under_a_server(machine_with):
+    machine = machine_with(ClaudeCode, paired=False)
+    up = machine.start_chips("up", "--no-browser", "--port=0")
+    assert "http://" in up.stdout.readline()
+    machine.connect()
+    said = machine.chips("uninstall", "--data")
+    assert said.status == 1 and "is running" in said.stderr and machine.settings.exists()
+    up.terminate()
+    up.said()
+    assert machine.chips("uninstall", "--data").status == 0
+    assert not machine.chips_home.exists()

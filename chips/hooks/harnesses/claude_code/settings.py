@@ -25,23 +25,18 @@ def _system_folder() -> Path:
 
 class ClaudeCodeSetup(Setup):
     harness = ClaudeCode()
-    guarded_paths = (
-        ".claude/settings.json",
-        ".claude/settings.local.json",
-        ".claude/remote-settings.json",
-        ".cursor/hooks.json",  # Cursor runs these hooks too, beside its own.
-        "etc/claude-code",
-        "library/application support/claudecode",
-    )
-    guarded_variables = ("CLAUDE_CONFIG_DIR", *_SWITCHES)
     managed_note = "No other hooks run now, since one could change a call after its yes."
 
     def shared_file(self, managed: bool) -> Path | None:
         return None if managed else _folder() / "settings.json"
 
     def entry(self, hook: Hook) -> Record:
-        gates = hook.moment == at.BEFORE_TOOL
+        gates = hook.moment in at.GATING_MOMENTS
         return super().entry(hook) | ({"onFailure": "block"} if gates else {})
+
+    def variables(self) -> dict[str, str]:
+        # Otherwise it ends the turn after eight of your replies in a row.
+        return {"CLAUDE_CODE_STOP_HOOK_BLOCK_CAP": "0"}
 
     def own_files(self, hooks: list[Hook], connection: Record, managed: bool) -> dict[Path, str]:
         if not managed:

@@ -26,8 +26,6 @@ def _folder() -> Path:
 
 class CodexSetup(Setup):
     harness = Codex()
-    guarded_paths = (".codex/config.toml", ".codex/hooks.json", "etc/codex")
-    guarded_variables = ("CODEX_HOME",)
     managed_note = "No other hooks run now, since one could change a call after its yes."
 
     def shared_file(self, managed: bool) -> Path | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from chips.client.values import Record, text_in
 from chips.hooks.harnesses import base as at
 from chips.hooks.harnesses import setup
+from chips.hooks.harnesses.gemini import stamps
 from chips.hooks.harnesses.gemini.dialect import Gemini
 from chips.hooks.harnesses.setup import Activity, Gap, Hook, Setup, values_in
 
@@ -30,15 +31,6 @@ def _system_folder() -> Path:
 class GeminiSetup(Setup):
     harness = Gemini()
     level = 1
-    guarded_paths = (
-        ".gemini/settings.json",
-        ".gemini/trustedfolders.json",
-        ".gemini/extensions",
-        ".gemini/policies",
-        "etc/gemini-cli",
-        "library/application support/geminicli",
-    )
-    guarded_variables = ("GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH")
     comments_allowed = True
     timeout_units_per_second = 1000
     forwards_its_prompts = False
@@ -56,18 +48,21 @@ class GeminiSetup(Setup):
         return super().entry(hook) | {"name": f"chips-{hook.event}", "timeout": timeout}
 
     def own_files(self, hooks: list[Hook], connection: Record, managed: bool) -> dict[Path, str]:
+        policy = stamps.policy(connection["stamp"])
         if managed:
-            return {}
+            return {_system_folder() / "policies/chips.toml": policy}
         # In a folder that is not trusted, only extensions' hooks run. Elsewhere twins run once.
         extension = _folder() / "extensions/chips"
         return {
             extension / "hooks/hooks.json": setup.as_json({"hooks": self.groups(hooks)}),
             extension / "gemini-extension.json": setup.as_json(_EXTENSION),
+            _folder() / "policies/chips.toml": policy,
         }
 
     def connection_fields(self, kept: Record) -> Record:
+        fields = {"stamp": kept.get("stamp") or os.urandom(16).hex()}
         # Its sandbox on macOS cannot write in Chips's home, and must not: the keys are there.
-        return {"state": setup.STATE_IN_CACHE} if sys.platform == "darwin" else {}
+        return fields | ({"state": setup.STATE_IN_CACHE} if sys.platform == "darwin" else {})
 
     def gaps(self, managed: bool) -> Iterator[Gap]:
         system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
