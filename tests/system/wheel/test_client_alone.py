@@ -14,9 +14,10 @@ def client(tmp_path_factory):
     return Install(tmp_path_factory.mktemp("client")).add(CLIENT)
 
 
-def test_it_is_under_two_megabytes(client):
+def test_it_is_under_two_megabytes_before_python_compiles_it(client):
     [packages] = client.folder.glob("venv/lib/*/site-packages")
-    assert sum(path.stat().st_size for path in packages.rglob("*") if path.is_file()) < 2_000_000
+    files = [path for path in packages.rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    assert sum(path.stat().st_size for path in files) < 2_000_000
 
 
 def test_it_connects_gates_and_asks(client, tmp_path):
