@@ -45,11 +45,10 @@ SELECT version FROM projections;
 UPDATE projections SET version = $1;
 
 -- name: exported
--- The last seq of a page of about 4 MB at most, and its lines.
-SELECT max(seq), string_agg(
-    left(body, -1) || ',"digest":"' || digest || '","hash":"' || hash || E'"}}\n', '' ORDER BY seq)
-FROM (
-    SELECT *, sum(octet_length(body)) OVER (ORDER BY seq) - octet_length(body) AS before
+-- A page of about 4 MB at most.
+SELECT seq, body, digest, hash FROM (
+    SELECT seq, body, digest, hash,
+           sum(octet_length(body)) OVER (ORDER BY seq ROWS UNBOUNDED PRECEDING) AS through
     FROM events WHERE seq > $1 AND seq <= $2 ORDER BY seq LIMIT 1000
 ) AS page
-WHERE before < 4000000;
+WHERE through - octet_length(body) < 4000000 ORDER BY seq;

@@ -12,13 +12,13 @@ _HIDDEN = (
     "\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000\ud800-\uf8ff\ufeff\ufff0-\ufffb"
     "\U000110bd\U000110cd\U00013430-\U00013440\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
     # Letters, marks and symbols that draw nothing.
-    "\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0e\uffa0"
+    "\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
     # Noncharacters, and the planes that hold only tags, selectors and private use.
     "\ufdd0-\ufdef\ufffe\uffff\U0001fffe\U0001ffff\U0002fffe\U0002ffff\U0003fffe-\U0010ffff"
 )
-_STRAY_SELECTOR = "\ufe0f(?<![\u2100-\u2bff\U0001f000-\U0001faff]\ufe0f)"
-_ESCAPED_IN_LINES = re.compile(f"[{_HIDDEN}]|{_STRAY_SELECTOR}")
-_ESCAPED = re.compile(f"[\t\n{_HIDDEN}]|{_STRAY_SELECTOR}")
+_UNLESS_AN_EMOJIS_SELECTOR = "(?<![\u2100-\u2bff\U0001f000-\U0001faff]\ufe0f)"
+_ESCAPED_IN_LINES = re.compile(f"[{_HIDDEN}]{_UNLESS_AN_EMOJIS_SELECTOR}")
+_ESCAPED = re.compile(f"[\t\n{_HIDDEN}]{_UNLESS_AN_EMOJIS_SELECTOR}")
 
 _SPACES = re.compile("[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+")
 # All of these were assigned by Unicode 14, and an assigned character's folding is stable.

@@ -33,12 +33,9 @@ class Finding(Progress):
 
 async def export(database: Database, since: int, until: int) -> AsyncGenerator[str]:
     """JSON Lines. A line is the stored body with `digest` and `hash` added as its last fields."""
-    while since < until:
-        [(last, lines)] = await database.fetch(QUERIES["exported"], since, until)
-        if last is None:
-            return
-        yield lines
-        since = last
+    while rows := await database.fetch(QUERIES["exported"], since, until):
+        yield "".join([f'{row[1][:-1]},"digest":"{row[2]}","hash":"{row[3]}"}}\n' for row in rows])
+        since = rows[-1]["seq"]
 
 
 async def hash_at(database: Database, seq: int) -> str | None:

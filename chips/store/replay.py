@@ -22,7 +22,7 @@ from chips.store.sql import named_queries
 
 LAST_SEQ = 2**63 - 1
 # The older half of the records is shelved once either is passed. Bytes are the events' bytes.
-MOST_RECORDS = 400
+MOST_RECORDS = 2000
 MOST_BYTES = 16 * 1024 * 1024
 # Other requests get their turn this often.
 _SECONDS_WITHOUT_PAUSE = 0.001

@@ -45,7 +45,7 @@ def gist(event: Record) -> str:
     elif answers := event.get("answers"):
         words = [as_text(answers)]
     else:
-        named = sorted(event.keys() & _GIST.keys(), key=_GIST.__getitem__)
+        named = sorted(filter(_GIST.__contains__, event), key=_GIST.__getitem__)
         words = [event[name] for name in named if isinstance(event[name], str)]
     if event["type"] == "usage":
         words.append(money(event["cost"]["usd"] if "cost" in event else None))
