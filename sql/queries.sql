@@ -65,9 +65,6 @@ WHERE before < 4000000 ORDER BY seq;
 -- name: deadlines
 SELECT id, due, position FROM records WHERE state = 'pending';
 
--- name: open_asks_of
-SELECT id FROM records WHERE state = 'pending' AND parent_id = ANY ($1::text[]);
-
 -- name: spaces_of
 SELECT id FROM records WHERE members @> ARRAY[$1::text] AND members IS NOT NULL;
 
@@ -88,18 +85,6 @@ FROM (
         LIMIT $9 + (NOT $10)::int
     ) AS chosen
 ) AS page ORDER BY seq;
-
--- name: work
--- Runs or asks in some spaces, newest first.
-SELECT position, coalesce(brief, body) AS body FROM records
-WHERE kind = $1 AND space_id = ANY ($2::text[])
-  AND ($3::bigint IS NULL OR position < $3)
-  AND ($4::text[] IS NULL OR state = ANY ($4))
-  AND ($5::text IS NULL OR run_id = $5)
-  AND ($6::text IS NULL OR parent_id = $6)
-  AND ($7::boolean IS NULL OR for_people = $7)
-  AND ($8::text IS NULL OR strpos(search, $8) > 0)
-ORDER BY position DESC LIMIT $9;
 
 -- name: spaces
 SELECT body FROM records

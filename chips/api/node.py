@@ -1,7 +1,7 @@
 """The parts of one Chips process, as routes see them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime
 from math import inf
 from pathlib import Path
@@ -14,7 +14,6 @@ from chips.api.metrics import Metrics
 from chips.api.preparing import Preparer
 from chips.api.vault import Vault
 from chips.core.admission import people, runs
-from chips.core.admission.closing import expire
 from chips.core.draft import Draft
 from chips.core.ids import new_code
 from chips.core.log import SYSTEM
@@ -59,8 +58,8 @@ class Node:
         self.tail = Tail(self.feed, self.fanout)
         self.appender = Appender(database, settings.clock, self.tail.hand_over, self.guarded_paths)
         self.vault = Vault(database, self.appender, self.fanout, settings.clock)
-        self.preparer = Preparer(self.appender, settings.clock, self.guarded_paths)
-        self.expiry = Expiry(self.fanout, settings.clock, self.feed.deadlines, self._expire)
+        self.preparer = Preparer(self.appender, settings.clock, self.guarded_paths, self.lists)
+        self.expiry = Expiry(self.fanout, settings.clock, self.feed.deadlines, self.preparer.expire)
         self.courier = Courier(
             Outbox(database),
             settings.clock,
@@ -72,12 +71,6 @@ class Node:
         self.turns = defaultdict[str, trio.Lock](trio.Lock)
         self.credentials = Credentials(self.appender, settings.clock)
         self.metrics = Metrics(self.appender, self.tail, self.fanout, self.expiry)
-
-    async def _expire(self, ask_ids: Sequence[str]) -> list[str]:
-        prepared = await self.preparer.of_expiry(ask_ids)
-        return await self.appender.do(
-            lambda draft: [a for a in ask_ids if expire(draft, a, prepared)]
-        )
 
     async def lapsed_runs(self) -> set[str]:
         rows = await self.database.fetch(_LEASES["lapsed"], self.settings.clock())

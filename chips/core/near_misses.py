@@ -14,7 +14,7 @@ def _letters(name: str) -> str:
 
 def meant_by(unknown: str, fields: Iterable[str]) -> str | None:
     """The one of `fields` that `unknown` nearly spells, whatever its case and punctuation."""
-    if len(unknown) > _LONGEST_SLIP:
+    if len(unknown) > _LONGEST_SLIP or "." in unknown:
         return None
     typed = _letters(unknown)
     for field in fields:

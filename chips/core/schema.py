@@ -13,6 +13,7 @@ import cattrs
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 
 from chips.core.fields import is_set_by_chips
+from chips.core.near_misses import meant_by
 from chips.core.refusals import InvalidEvent, TooLarge
 from chips.core.text import one_line
 from chips.core.wire import timestamp
@@ -146,6 +147,9 @@ def parse(cls: type[T], value: Any) -> tuple[T, list[str]]:
     if len(unknown) > MAX_ITEMS:
         raise TooLarge(f"The body has more than {MAX_ITEMS} unknown fields.")
     issues = [(path, "is not a known field") for path, closed in unknown if closed]
+    for path, _ in unknown:
+        if meant := meant_by(path, getattr(cls, "tightening", ())):
+            issues.append((path, f"is not a known field, and is refused as a slip for {meant}"))
     try:
         parsed = _strict.structure(value, cls)
     except (cattrs.BaseValidationError, ValueError) as error:

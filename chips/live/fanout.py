@@ -12,7 +12,7 @@ from chips.core.log import Entry
 
 # Besides these, each ask's id is a topic.
 EVERYTHING = "everything"
-ASKS = "asks"  # Any ask opens or closes.
+ASKS = "asks"  # Any ask opens, closes or is judged again.
 ACCESS = "access"  # Anyone loses a credential or a space.
 ERASURES = "log.erased"
 
@@ -23,7 +23,7 @@ Wants = Callable[[Entry], bool]
 
 def topics_of(entry: Entry) -> tuple[str, ...]:
     event = entry.event
-    if isinstance(event, asks.Asking | asks.Answering):
+    if isinstance(event, asks.Asking | asks.Answering | asks.ApprovalJudged):
         return EVERYTHING, ASKS, event.ask_id
     if isinstance(event, asks.AskEvent):
         return EVERYTHING, event.ask_id

@@ -6,15 +6,21 @@ from typing import TypeVar
 
 from attrs import frozen
 
+from chips.core.bulk import restored
+from chips.core.catalog import read_entry
+from chips.core.records.asks import Ask
 from chips.core.records.base import Record, Work
 from chips.core.records.workspace import Space
 from chips.core.schema import from_json
 from chips.core.text import searchable
 from chips.core.wire import loads
 from chips.store.bridge import Database
-from chips.store.sql import QUERIES
+from chips.store.sql import QUERIES, named_queries
 
 R = TypeVar("R", bound=Record)
+A = TypeVar("A", bound=Ask)
+
+_ASKS = named_queries("asks.sql")
 
 
 @frozen
@@ -30,8 +36,16 @@ class Lists:
     async def space_ids(self, member_id: str) -> list[str]:
         return [row[0] for row in await self._database.fetch(QUERIES["spaces_of"], member_id)]
 
-    async def open_asks(self, harness_ids: Sequence[str]) -> list[str]:
-        return [row[0] for row in await self._database.fetch(QUERIES["open_asks_of"], harness_ids)]
+    async def waiting(self, harness_id: str | None) -> list[str]:
+        """The open approvals of one harness or of all, oldest first."""
+        return [row[0] for row in await self._database.fetch(_ASKS["waiting"], harness_id)]
+
+    async def whole(self, ask: A, after_seq: int = 0) -> A:
+        """An ask with what its record leaves to the log, or to the part of it after a seq."""
+        for seq in {seq for seq in ask.in_log.values() if seq > after_seq}:
+            [(body,)] = await self._database.fetch(_ASKS["event"], seq)
+            ask = restored(ask, read_entry(loads(body)))
+        return ask
 
     async def spaces(self, *member_ids: str) -> list[Space]:
         """The spaces that all of these are in."""
@@ -61,10 +75,15 @@ class Lists:
         harness_id: str | None,
         for_people: bool | None,
         text: str | None,
+        by_answer: bool = False,
     ) -> Page:
         filters = before, states, run_id, harness_id, for_people, text and searchable(text)
         rows = await self._database.fetch(
-            QUERIES["work"], kind.stored_as, space_ids, *filters, limit + 1
+            _ASKS["answered" if by_answer else "work"],
+            kind.stored_as,
+            space_ids,
+            *filters,
+            limit + 1,
         )
         cursor = rows[limit - 1]["position"] if len(rows) > limit else None
         return Page([row["body"] for row in rows[:limit]], cursor)

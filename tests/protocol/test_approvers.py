@@ -29,8 +29,6 @@ def test_approvers_are_resolved_to_people_in_the_space(team, harness):
         (["role:admin"], [team.admin]),
         (["role:guest"], [team.guest]),
         ([team.member.id.lower(), "owner"], [team.keeper, team.member]),
-        ([team.outsider.id], [team.keeper]),
-        (["role:nobody-has-this"], [team.keeper]),
     ]:
         approvers = harness.ask(approvers=names)["approvers"]
         assert approvers == [person.id for person in people], names

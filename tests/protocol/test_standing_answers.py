@@ -45,8 +45,22 @@ def test_session_holds_for_the_rest_of_that_run(team, harness):
     assert standing(harness) == []
 
 
-def test_session_outside_a_run_leaves_nothing(team, harness):
-    team.keeper.decide(harness.ask()["approval_id"], scope="session")
+def test_a_span_that_would_keep_no_rule_is_not_offered_and_is_refused(team, harness):
+    ended = harness.start_run()
+    late = harness.ask(ended)
+    harness.send("run.completed", run_id=ended, summary="Done")
+    for asked, spans, refused in [
+        (harness.ask(harness.start_run()), ["session", "minutes", "always"], None),
+        (harness.ask(), ["minutes", "always"], "session"),
+        (late, ["minutes", "always"], "session"),
+        (harness.ask(action={"kind": "pay", "money_usd": 5}), [], "always"),
+    ]:
+        path = f"/approvals/{asked['approval_id']}"
+        assert team.keeper.get(path)["spans"] == spans
+        assert team.member.get(path)["spans"] == []
+        if refused:
+            assert team.keeper.decide(asked["approval_id"], scope=refused).status == 422
+            assert harness.get(path)["state"] == "pending"
     assert standing(harness) == []
 
 
@@ -65,12 +79,9 @@ def test_what_matters_is_covered_only_exactly(team, harness):
     assert resolution(harness, command="rm new") is None
 
 
-def test_an_edit_or_a_yes_to_money_leaves_no_rule(team, harness):
+def test_an_edit_cannot_be_remembered(team, harness):
     edit = {"decision": "edited", "updated_input": {"command": "touch other"}}
-    assert team.keeper.decide(harness.ask()["approval_id"], **edit, scope="always").status == 201
-    payment = harness.ask(action={"kind": "pay", "money_usd": 5})
-    assert team.keeper.decide(payment["approval_id"], scope="always").status == 201
-    assert (payment["rules"], standing(harness)) == ([], [])
+    assert team.keeper.decide(harness.ask()["approval_id"], **edit, scope="always").status == 422
 
 
 @pytest.mark.parametrize("level", [0, 1])

@@ -1,12 +1,12 @@
-"""Asking for approval, and every way that one is answered."""
+"""Asking for approval, and what policy makes of an approval then and while it waits."""
 
-import glob
+from collections.abc import Sequence
+from typing import Any
 
 from attrs import evolve
 
-from chips.core.access import governed_harness
-from chips.core.actions import Rule, When
 from chips.core.admission import asking
+from chips.core.admission.approvers import Seating, demanded, shortfall
 from chips.core.admission.judging import situation, verdict_now
 from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
@@ -14,23 +14,29 @@ from chips.core.events.asks import (
     ApprovalJudged,
     ApprovalRequest,
     ApprovalResolved,
-    ApprovalRouted,
     DecidedBy,
     Judgement,
+    Panel,
     Resolution,
 )
 from chips.core.log import SYSTEM, Actor, Entry
-from chips.core.policy import Verdict, judge
-from chips.core.policy.reading import MAX_QUOTED_IN_RULE
+from chips.core.masking.judging import judge
+from chips.core.panels import everyone_in, panels_of, takes_more_than_the_owner, terms_of
+from chips.core.policy import Signoff, Verdict
 from chips.core.records.asks import Approval
-from chips.core.records.runs import ENDED, Run
-from chips.core.refusals import Forbidden, InvalidEvent
-from chips.core.wire import dumps
+from chips.core.records.workspace import Space
+from chips.core.refusals import InvalidEvent
+
+_THE_OWNER = Signoff(approvers=("owner",))
+_DECIDED_BY: dict[str, DecidedBy] = {"rule": "rule", "standing": "standing", "level": "level"}
 
 
 def request(draft: Draft, sender: Actor, event: ApprovalRequest, prepared: Prepared) -> Entry:
     assert prepared.reading and event.space_id
     asking.require_unused(draft, "approval_id", event.approval_id)
+    if bool(event.escalate_to) != bool(event.escalate_after):
+        raise InvalidEvent.at("escalate_to", "and escalate_after go together")
+    terms, owner_id = terms_of(event), asking.owner_of(draft, sender.id)
     verdict = judge(
         prepared.reading,
         situation(
@@ -39,23 +45,27 @@ def request(draft: Draft, sender: Actor, event: ApprovalRequest, prepared: Prepa
             event.space_id,
             event.run_id,
             needs_person=event.needs_person,
-            person_only=event.person_only,
+            person_only=event.person_only or takes_more_than_the_owner(terms),
         ),
     )
+    panels: Sequence[Panel] = ()
     if verdict.decision == "ask":
         asking.require_room(draft, sender.id)
-    named = verdict.approvers or event.approvers
+        if terms or verdict.signoffs or owner_id not in draft.get(Space, event.space_id).members:
+            seating = Seating(draft, owner_id, event.space_id)
+            panels, verdict = _seated(seating, terms, verdict)
+    reminders = [each for each in (event.remind_after, verdict.remind_after) if each]
     judgement = Judgement(
-        why=verdict.reason,
-        basis=verdict.source,
+        **_said_by(verdict),
         for_people=verdict.decision == "ask",
-        risk=verdict.risk,
-        parts=verdict.parts,
         rules=verdict.rules,
-        approvers=asking.approvers_for(draft, sender.id, event.space_id, named),
-        approvers_named=bool(named),
-        guarded=verdict.guarded,
+        offers=verdict.offers or None,
+        approvers=everyone_in(panels) or (owner_id,),
+        approvers_named=bool(event.approvers or verdict.approvers)
+        or any(takes_more_than_the_owner(panel.signoff) for panel in panels),
+        panels=tuple(panels) or None,
         fallback=event.fallback if verdict.may_fall_back else "deny",
+        remind_after=min(reminders, default=None),
     )
     expires_at = asking.deadline(draft, event.expires_in)
     entry = draft.append(sender, evolve(event, expires_at=expires_at, judgement=judgement))
@@ -64,144 +74,115 @@ def request(draft: Draft, sender: Actor, event: ApprovalRequest, prepared: Prepa
     return entry
 
 
-def settle(
-    draft: Draft, approval: Approval, decision: Resolution, decided_by: DecidedBy, reason: str
-) -> None:
+def _seated(
+    seating: Seating, terms: Signoff | None, verdict: Verdict
+) -> tuple[Sequence[Panel], Verdict]:
+    """An ask that nobody could approve is refused if that is its own doing, and else denied."""
+    wanted = demanded(terms, verdict.signoffs) or [Panel(signoff=_THE_OWNER)]
+    panels = [seating.filled(panel) for panel in wanted]
+    if lack := shortfall(panels):
+        if verdict.signoffs:
+            return (), _unanswerable(verdict, lack)
+        raise InvalidEvent.at("approvers", f"are too few: this ask needs {lack}")
+    if terms and terms.escalate_to and not (verdict.signoffs or seating.named(terms.escalate_to)):
+        raise InvalidEvent.at("escalate_to", "comes to nobody in this space")
+    seating.admit(panels)
+    return panels, verdict
+
+
+def _unanswerable(verdict: Verdict, lack: str) -> Verdict:
+    reason = f"Nobody can approve this. A rule needs {lack}."
+    return evolve(verdict, decision="deny", source="rule", reason=reason)
+
+
+def _said_by(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "why": verdict.reason,
+        "basis": verdict.source,
+        "risk": verdict.risk,
+        "parts": verdict.parts,
+        "guarded": verdict.guarded,
+    }
+
+
+def settle(draft: Draft, approval: Approval, decision: Resolution, **fields: Any) -> None:
     """Chips answers an approval itself."""
     answer = ApprovalResolved(
-        **asking.by_chips(approval),
-        approval_id=approval.approval_id,
-        decision=decision,
-        decided_by=decided_by,
-        reason=reason,
+        **asking.by_chips(approval), approval_id=approval.approval_id, decision=decision, **fields
     )
     draft.append(SYSTEM, answer)
 
 
 def _obey(draft: Draft, approval: Approval, verdict: Verdict) -> None:
-    decided_by: dict[str, DecidedBy] = {"rule": "rule", "standing": "standing", "level": "level"}
     decision: Resolution = "approved" if verdict.decision == "allow" else "denied"
-    settle(draft, approval, decision, decided_by[verdict.source], verdict.reason)
+    settle(draft, approval, decision, decided_by=_DECIDED_BY[verdict.source], reason=verdict.reason)
+
+
+def _is_for_others(approval: Approval) -> bool:
+    """Whether its requester could not approve it alone. Nor then may a rule of theirs."""
+    was_only_held = approval.basis in ("paused", "budget") and not approval.handed_on
+    return not was_only_held and any(
+        panel.signoff.quorum > 1 or approval.requester_id not in panel.people
+        for panel in panels_of(approval)
+    )
 
 
 def judge_again(draft: Draft, approval: Approval, prepared: Prepared) -> None:
-    verdict = verdict_now(draft, approval, prepared)
-    if verdict.decision != "ask":
+    """Policy may settle a waiting approval or demand more of it, but never demands less."""
+    reading = prepared.as_asked.get(approval.approval_id)
+    if reading is None:
+        return
+    verdict = verdict_now(draft, approval, reading)
+    if verdict.decision == "ask":
+        _tighten(draft, approval, verdict)
+    elif verdict.decision == "deny" or not _is_for_others(approval):
         _obey(draft, approval, verdict)
-    elif verdict.reason != approval.why:
-        _log_judgement(draft, approval, verdict)
+
+
+def new_demands(draft: Draft, approval: Approval, verdict: Verdict) -> list[Panel]:
+    """The panels that a verdict calls for, and that the approval does not have."""
+    if not verdict.signoffs:
+        return []
+    present, seating = [panel.signoff for panel in approval.panels], Seating.of(draft, approval)
+    wanted = demanded(approval.terms, verdict.signoffs)
+    return [seating.filled(panel) for panel in wanted if panel.signoff not in present]
+
+
+def _tighten(draft: Draft, approval: Approval, verdict: Verdict) -> None:
+    added = new_demands(draft, approval, verdict)
+    if lack := shortfall(added):
+        return _obey(draft, approval, _unanswerable(verdict, lack))
+    if verdict.source in ("paused", "budget") and _is_for_others(approval):
+        verdict = evolve(verdict, source=approval.basis, reason=approval.why)
+    fallback = approval.fallback if verdict.may_fall_back else "deny"
+    reminders = [each for each in (approval.remind_after, verdict.remind_after) if each]
+    remind_after = min(reminders, default=None)
+    was = approval.why, approval.fallback, approval.remind_after
+    if not added and (verdict.reason, fallback, remind_after) == was:
+        return None
+    Seating.of(draft, approval).admit(added)
+    panels = (
+        *(panels_of(approval) if added and approval.approvers_named else approval.panels),
+        *added,
+    )
+    judgement = Judgement(
+        **_said_by(verdict),
+        for_people=True,
+        rules=approval.rules,
+        approvers=everyone_in(panels) or approval.approvers,
+        approvers_named=approval.approvers_named or bool(added),
+        panels=panels or None,
+        fallback=fallback,
+        remind_after=remind_after,
+    )
+    draft.append(SYSTEM, ApprovalJudged(**asking.about(approval), judgement=judgement))
+    return None
 
 
 def expire(draft: Draft, approval: Approval, prepared: Prepared) -> None:
     """A pause, a rule or a budget that came after the ask takes its fallback away."""
     if approval.fallback == "allow":
-        verdict = verdict_now(draft, approval, prepared)
+        verdict = verdict_now(draft, approval, prepared.as_asked[approval.approval_id])
         if verdict.decision != "allow" and not verdict.may_fall_back:
-            _log_judgement(draft, approval, verdict)
-    settle(draft, approval, "expired", "expiry", "Nobody answered in time.")
-
-
-def _reserved_for(draft: Draft, approval: Approval, verdict: Verdict) -> tuple[str, ...] | None:
-    """The people whom a rule names to answer, if one does."""
-    if not verdict.approvers:
-        return None
-    return asking.approvers_for(draft, approval.harness_id, approval.space_id, verdict.approvers)
-
-
-def _log_judgement(draft: Draft, approval: Approval, verdict: Verdict) -> None:
-    judgement = Judgement(
-        why=verdict.reason,
-        basis=verdict.source,
-        for_people=True,
-        risk=verdict.risk,
-        parts=verdict.parts,
-        rules=approval.rules,  # A person may be looking at these, so they never change.
-        approvers=_reserved_for(draft, approval, verdict) or approval.approvers,
-        approvers_named=approval.approvers_named or bool(verdict.approvers),
-        guarded=verdict.guarded,
-        fallback=approval.fallback if verdict.may_fall_back else "deny",
-    )
-    judged = ApprovalJudged(
-        run_id=approval.run_id,
-        space_id=approval.space_id,
-        approval_id=approval.approval_id,
-        judgement=judgement,
-    )
-    draft.append(SYSTEM, judged)
-
-
-def resolve(draft: Draft, sender: Actor, event: ApprovalResolved, prepared: Prepared) -> Entry:
-    approval = draft.get(Approval, event.approval_id)
-    signature = asking.signed_by(draft, sender, event)
-    stands = event.scope != "once" or event.for_minutes is not None
-    if event.decision == "expired":
-        raise Forbidden("Only Chips says that an ask expired.")
-    if sender.kind == "harness":
-        _require_harness_may(approval, event, stands)
-    else:
-        asking.require_approver(sender, approval)
-        if stands:
-            governed_harness(draft, sender, approval.harness_id, "give it a standing answer")
-    asking.require_open(draft, approval)
-    if (event.decision == "edited") != (event.updated_input is not None):
-        raise InvalidEvent.at("updated_input", "goes with the decision edited, and only then")
-    if event.decision == "edited":
-        _require_sound_edit(draft, sender, approval, event, prepared)
-    rules = _rules_left(draft, approval, event) if stands else ()
-    return draft.append(sender, evolve(event, **signature, rules=rules or None))
-
-
-def _require_harness_may(approval: Approval, event: ApprovalResolved, stands: bool) -> None:
-    if stands:
-        raise Forbidden("A harness answers only with scope once. Standing answers are a person's.")
-    reserved = approval.approvers_named or approval.guarded or approval.person_only
-    if reserved and event.decision != "denied":
-        raise Forbidden("Only a person may say yes to this ask. A harness may only withdraw it.")
-
-
-def _require_sound_edit(
-    draft: Draft, sender: Actor, approval: Approval, event: ApprovalResolved, prepared: Prepared
-) -> None:
-    """An edit is a yes to another action, so it must be one that the sender could say yes to."""
-    if not approval.editable:
-        raise InvalidEvent("This ask cannot be edited. Approve it or deny it.")
-    verdict = verdict_now(
-        draft, approval, prepared, evolve(approval.action, input=event.updated_input)
-    )
-    if verdict.decision == "deny":
-        raise InvalidEvent(f"Policy denies the edited action. {verdict.reason}")
-    if sender.kind == "harness" and (verdict.guarded or verdict.approvers):
-        raise Forbidden("Only a person may say yes to the edited action.")
-    entitled = _reserved_for(draft, approval, verdict)
-    if entitled is None or sender.id in entitled:
-        return
-    # Someone who was handed the ask stands in for the people whom its own rule named.
-    if entitled != _reserved_for(draft, approval, verdict_now(draft, approval, prepared)):
-        raise Forbidden(f"A rule names other approvers for the edited action. {verdict.reason}")
-
-
-def _rules_left(draft: Draft, approval: Approval, event: ApprovalResolved) -> tuple[Rule, ...]:
-    if event.decision == "edited":
-        return ()
-    if event.scope == "session" and (
-        approval.run_id is None or draft.get(Run, approval.run_id).state in ENDED
-    ):
-        return ()
-    if event.decision == "approved":
-        return approval.rules
-    action = approval.action
-    if not approval.rules and len(dumps(action.input)) > MAX_QUOTED_IN_RULE:
-        return ()
-    exactly = Rule(match=glob.escape(action.kind), decision="deny", when=When(input=action.input))
-    shown = approval.rules or (exactly,)
-    return tuple(evolve(rule, decision="deny", reason=event.reason) for rule in shown)
-
-
-def hand_on(draft: Draft, sender: Actor, event: ApprovalRouted, _: Prepared) -> Entry:
-    approval = draft.get(Approval, event.approval_id)
-    asking.require_approver(sender, approval)
-    asking.require_open(draft, approval)
-    people = asking.people_for(draft, approval.harness_id, approval.space_id, (event.to,))
-    if not people:
-        raise InvalidEvent.at("to", "names nobody in this ask's space")
-    return draft.append(sender, evolve(event, approvers=people))
+            _tighten(draft, approval, evolve(verdict, signoffs=()))
+    settle(draft, approval, "expired", decided_by="expiry", reason="Nobody answered in time.")

@@ -5,14 +5,16 @@ from decimal import Decimal
 from math import ceil
 from typing import Any
 
-from chips.core.access import name_of, people_named
+from chips.core.access import is_admin, name_of, people_named
 from chips.core.draft import Draft
 from chips.core.events.asks import Answering
-from chips.core.log import Actor
-from chips.core.records.asks import Ask, ask_class
+from chips.core.log import SYSTEM, Actor
+from chips.core.presenting.asks import ending_of
+from chips.core.records.asks import Approval, Ask, ask_class
 from chips.core.records.cost import Tally
 from chips.core.records.workspace import Harness, Space
 from chips.core.refusals import Forbidden, InvalidEvent, RateLimited
+from chips.core.schema import to_json
 from chips.core.wire import timestamp
 
 MAX_OPEN_ASKS = 1000
@@ -32,20 +34,23 @@ def deadline(draft: Draft, seconds: Decimal) -> datetime:
     return draft.now + timedelta(milliseconds=ceil(seconds * 1000))
 
 
+def owner_of(draft: Draft, harness_id: str) -> str:
+    return draft.get(Harness, harness_id).owner_id
+
+
+def spelled_out(names: tuple[str, ...], owner_id: str) -> tuple[str, ...]:
+    return tuple(owner_id if name == "owner" else name for name in names)
+
+
 def people_for(
-    draft: Draft, harness_id: str, space_id: str, names: tuple[str, ...]
+    draft: Draft, owner_id: str, space_id: str, names: tuple[str, ...]
 ) -> tuple[str, ...]:
-    owner_id = draft.get(Harness, harness_id).owner_id
-    spelled_out = tuple(owner_id if name == "owner" else name for name in names)
-    return people_named(draft, draft.get(Space, space_id), spelled_out)
+    """The people in the space whom `names` stand for."""
+    return people_named(draft, draft.get(Space, space_id), spelled_out(names, owner_id))
 
 
-def approvers_for(
-    draft: Draft, harness_id: str, space_id: str, names: tuple[str, ...] | None
-) -> tuple[str, ...]:
-    """Nobody means the harness's owner."""
-    people = people_for(draft, harness_id, space_id, names) if names else ()
-    return people or (draft.get(Harness, harness_id).owner_id,)
+def may_deny(draft: Draft, sender: Actor, ask: Ask) -> bool:
+    return sender.id in ask.approvers or sender.id == ask.requester_id or is_admin(draft, sender)
 
 
 def require_approver(sender: Actor, ask: Ask) -> None:
@@ -54,7 +59,7 @@ def require_approver(sender: Actor, ask: Ask) -> None:
 
 
 def is_open(draft: Draft, ask: Ask) -> bool:
-    return ask.state == "pending" and draft.now < ask.expires_at
+    return ask.state == "pending" and not draft.is_past(ask.expires_at, ask.seq)
 
 
 def require_open(draft: Draft, ask: Ask) -> None:
@@ -62,10 +67,11 @@ def require_open(draft: Draft, ask: Ask) -> None:
         return
     if ask.decided_by in (None, "expiry"):
         raise InvalidEvent(f"This ask expired at {timestamp(ask.expires_at)}, unanswered.")
-    raise InvalidEvent(
-        f"This ask was already answered by {ask.resolved_by_name} ({ask.resolved_by}).",
-        resolved_by=ask.resolved_by,
-    )
+    if ask.resolved_by == SYSTEM.id:
+        message = f"This ask has closed. {ending_of(to_json(ask)).words}"
+    else:
+        message = f"This ask was already answered by {ask.resolved_by_name} ({ask.resolved_by})."
+    raise InvalidEvent(message, resolved_by=ask.resolved_by)
 
 
 def signed_by(draft: Draft, sender: Actor, event: Answering) -> dict[str, Any]:
@@ -83,4 +89,13 @@ def by_chips(ask: Ask) -> dict[str, Any]:
         "space_id": ask.space_id,
         "resolved_by": "system",
         "resolved_by_name": "Chips",
+    }
+
+
+def about(approval: Approval) -> dict[str, Any]:
+    """The fields of an event that Chips logs about an approval."""
+    return {
+        "run_id": approval.run_id,
+        "space_id": approval.space_id,
+        "approval_id": approval.approval_id,
     }

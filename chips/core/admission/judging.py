@@ -1,9 +1,14 @@
 """Puts an action to the policy that holds for its harness, space and run."""
 
-from chips.core.actions import Action
-from chips.core.admission.prepared import Prepared
+from attrs import evolve
+
+from chips.core.admission.standing import in_force
 from chips.core.draft import Draft
-from chips.core.policy import Reading, Situation, Verdict, judge, read_action
+from chips.core.events.asks import ApprovalRequest
+from chips.core.limits import policy_in_force
+from chips.core.masking.judging import judge, read_through
+from chips.core.masking.masks import Secrets
+from chips.core.policy import Reading, Situation, Verdict, read_action
 from chips.core.records.asks import Approval
 from chips.core.records.cost import Tally
 from chips.core.records.runs import Run
@@ -19,21 +24,19 @@ def situation(
     needs_person: bool = False,
     person_only: bool = False,
 ) -> Situation:
-    harness = draft.get(Harness, harness_id)
-    local = harness.spaces.get(space_id or "")
+    policy = policy_in_force(draft, draft.get(Harness, harness_id), space_id)
     standing = [
         rule
-        for answer in harness.standing
-        if answer.space_id == space_id
-        and answer.run_id in (None, run_id)
-        and not answer.has_lapsed(draft.now)
+        for answer in in_force(draft, harness_id)
+        if answer.space_id == space_id and answer.run_id in (None, run_id)
         for rule in answer.rules
     ]
-    standing_denials = (rule for rule in standing if rule.decision == "deny")
-    budget = harness.budget_usd
+    budget = policy.budget_usd
     return Situation(
-        level=(local or harness.policy).autonomy,
-        rules=(*harness.policy.rules, *(local.rules if local else ()), *standing_denials),
+        level=policy.level,
+        highest_level=policy.highest_level,
+        workspace_rules=policy.workspace_rules,
+        rules=(*policy.rules, *(rule for rule in standing if rule.decision == "deny")),
         standing=tuple(rule for rule in standing if rule.decision == "allow"),
         needs_person=needs_person,
         person_only=person_only,
@@ -42,24 +45,28 @@ def situation(
     )
 
 
-def read_again(approval: Approval, action: Action, guarded_paths: tuple[str, ...]) -> Reading:
-    """Read an approval's action, or an edit of it."""
-    return read_action(
-        action,
-        approval.declared_risk,
-        guarded_paths=guarded_paths,
-        cwd=approval.cwd,
-        project=approval.project,
+def read(
+    asked: ApprovalRequest | Approval,
+    secrets: Secrets,
+    guarded_paths: tuple[str, ...],
+    edit: object = None,
+) -> Reading:
+    """Read the action of a request or of a whole approval, or an edit of it."""
+    risk = asked.risk if isinstance(asked, ApprovalRequest) else asked.declared_risk
+    action = asked.action if edit is None else evolve(asked.action, input=edit)
+    return read_through(
+        secrets,
+        lambda it: read_action(
+            it[0], risk, guarded_paths=guarded_paths, cwd=it[1], project=it[2], facts=it[3]
+        ),
+        (action, asked.cwd, asked.project, asked.facts),
     )
 
 
-def verdict_now(
-    draft: Draft, approval: Approval, prepared: Prepared, edit: Action | None = None
-) -> Verdict:
-    """What policy says today. An ask that arrived since then is read here."""
-    reading = prepared.reading if edit else prepared.as_asked.get(approval.approval_id)
+def verdict_now(draft: Draft, approval: Approval, reading: Reading) -> Verdict:
+    """What policy says today of an open approval's action, or of an edit of it."""
     return judge(
-        reading or read_again(approval, edit or approval.action, draft.guarded_paths),
+        reading,
         situation(
             draft,
             approval.harness_id,

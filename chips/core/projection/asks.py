@@ -1,17 +1,20 @@
 """Approvals and questions."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
-from attrs import asdict, evolve
+from attrs import evolve
 
-from chips.core.actions import Action
+from chips.core import bulk
 from chips.core.events import asks
 from chips.core.log import Entry
+from chips.core.panels import fewest_more, takes_more_than_the_owner, terms_of
 from chips.core.projection.runs import origin, with_open_asks
 from chips.core.projection.standing import leave_standing
-from chips.core.records.asks import Approval, Ask, Question, ask_class
+from chips.core.records.asks import TRANSITIONS, Approval, Ask, HandOn, Question, ask_class
 from chips.core.records.cost import Tally
 from chips.core.records.runs import Run
+from chips.core.records.workspace import Harness
 from chips.core.state import State
 from chips.core.text import one_line
 
@@ -19,12 +22,38 @@ A = TypeVar("A", bound=Ask)
 
 # The input fields that say most about an action, best first.
 _TELLING_FIELDS = ("command", "file_path", "path", "url", "pattern", "query")
+_SCRIPT_QUESTION = "script.continue"
+_HEADLINE = 200
+_EXCERPT = 2000
+_MOST_EXCERPTS = 4
+_LONGEST_NOTE = 2000
 
 
-def _headline(action: Action) -> str:
-    fields = action.input if isinstance(action.input, dict) else {}
+def _gist(kind: str, given: Any, question: str | None) -> str:
+    """The text that says most about an action."""
+    if question and kind == _SCRIPT_QUESTION:
+        return question
+    fields = given if isinstance(given, dict) else {}
     telling = (fields.get(name) for name in _TELLING_FIELDS)
-    return one_line(next((text for text in telling if text and isinstance(text, str)), action.kind))
+    return next((text for text in telling if text and isinstance(text, str)), kind)
+
+
+def _excerpts(texts: Iterable[str | None]) -> tuple[str, ...]:
+    """The start and the end of all these texts together."""
+    joined = " ".join(_ends(text) for text in texts if text)
+    if len(joined) <= _EXCERPT:
+        return (joined,) if joined else ()
+    return joined[:_EXCERPT], joined[-_EXCERPT:]
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * _EXCERPT else f"{text[:_EXCERPT]} {text[-_EXCERPT:]}"
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    for item in value.values() if isinstance(value, dict) else [value]:
+        if not isinstance(item, dict | list):
+            yield str(item)
 
 
 def _open(event: asks.Asking, entry: Entry, state: State) -> dict[str, Any]:
@@ -37,34 +66,50 @@ def _open(event: asks.Asking, entry: Entry, state: State) -> dict[str, Any]:
     state.update(Tally, entry.actor.id, open_asks=state.get(Tally, entry.actor.id).open_asks + 1)
     return {
         **origin(entry, state),
+        **bulk.to_keep(entry, {}),
         "run_id": event.run_id,
         "goal": goal,
+        "requester_id": state.get(Harness, entry.actor.id).owner_id,
         "asked_at": entry.ts,
         "expires_at": event.expires_at,
     }
 
 
+def _judged(judgement: asks.Judgement) -> dict[str, Any]:
+    """What changes when policy judges again. A person may be choosing among the offers."""
+    return {
+        "why": judgement.why,
+        "basis": judgement.basis,
+        "for_people": judgement.for_people,
+        "risk": judgement.risk,
+        "approvers": judgement.approvers,
+        "approvers_named": judgement.approvers_named,
+        "guarded": judgement.guarded,
+        "fallback": judgement.fallback,
+        "panels": judgement.panels or (),
+        "remind_after": judgement.remind_after,
+    }
+
+
 def request(event: asks.ApprovalRequest, entry: Entry, state: State) -> None:
     assert event.judgement
-    state.put(
-        Approval(
-            **_open(event, entry, state),
-            **asdict(event.judgement, recurse=False),
-            approval_id=event.approval_id,
-            headline=_headline(event.action),
-            action=event.action,
-            declared_risk=event.risk,
-            question=event.question,
-            effect=event.effect,
-            preview=event.preview,
-            editable=event.editable,
-            needs_person=event.needs_person,
-            person_only=event.person_only,
-            step_id=event.step_id,
-            cwd=event.cwd,
-            project=event.project,
-        )
+    gist, terms = _gist(event.action.kind, event.action.input, event.question), terms_of(event)
+    approval = Approval(
+        **_open(event, entry, state),
+        **_judged(event.judgement),
+        approval_id=event.approval_id,
+        headline=one_line(gist, _HEADLINE),
+        excerpts=_excerpts([gist]) if len(gist) > _HEADLINE else (),
+        declared_risk=event.risk,
+        editable=event.editable,
+        needs_person=event.needs_person,
+        person_only=event.person_only or takes_more_than_the_owner(terms),
+        terms=terms,
+        step_id=event.step_id,
+        cwd=event.cwd,
+        project=event.project,
     )
+    state.put(_recounted(approval))
 
 
 def ask_questions(event: asks.QuestionAsk, entry: Entry, state: State) -> None:
@@ -72,8 +117,8 @@ def ask_questions(event: asks.QuestionAsk, entry: Entry, state: State) -> None:
         Question(
             **_open(event, entry, state),
             ask_id=event.ask_id,
-            headline=one_line(event.questions[0].prompt),
-            questions=event.questions,
+            headline=one_line(event.questions[0].prompt, _HEADLINE),
+            excerpts=_excerpts(prompt.prompt for prompt in event.questions),
             on_no_answer=event.on_no_answer,
             approvers=event.put_to,
             approvers_named=bool(event.approvers),
@@ -81,37 +126,98 @@ def ask_questions(event: asks.QuestionAsk, entry: Entry, state: State) -> None:
     )
 
 
+def _recounted(approval: Approval) -> Approval:
+    """Only the yeses of those who are still its approvers count."""
+    if not approval.panels:
+        return approval
+    agreed = tuple(each for each in approval.agreed if each.id in approval.approvers)
+    return evolve(
+        approval,
+        agreed=agreed,
+        quorum=len(agreed) + fewest_more(approval.panels, {each.id for each in agreed}),
+        not_requester=any(panel.signoff.not_requester for panel in approval.panels),
+    )
+
+
+def _as_edited(approval: Approval, event: asks.ApprovalResolved | asks.ApprovalAgreed) -> Any:
+    """The headline follows an edit, and goes back if the edit comes to nothing."""
+    edit = event.updated_input
+    if edit is None and approval.updated_input is None:
+        return {}
+    kind, excerpts = approval.action.kind, approval.excerpts
+    asked = one_line(_gist(kind, approval.action.input, approval.question), _HEADLINE)
+    if edit is None:
+        return {"headline": asked, "edited_by": None}
+    return {
+        "headline": one_line(_gist(kind, edit, approval.question), _HEADLINE),
+        "excerpts": (*excerpts[:2], *_excerpts([asked, *_texts_in(edit)]))[-_MOST_EXCERPTS:],
+        "edited_by": event.edited_by,
+    }
+
+
+def _approval_changes(approval: Approval, entry: Entry) -> dict[str, Any]:
+    match event := entry.event:
+        case asks.ApprovalResolved():
+            return {
+                **_as_edited(approval, event),
+                "resolution": event.decision,
+                "scope": event.scope,
+                "for_minutes": event.for_minutes,
+                "width": event.width,
+                "agreed": event.agreed or approval.agreed,
+            }
+        case asks.ApprovalAgreed():
+            return {**_as_edited(approval, event), "agreed": event.agreed}
+        case asks.ApprovalRouted():
+            note = event.reason and event.reason[:_LONGEST_NOTE]
+            return {
+                "approvers": event.approvers,
+                "approvers_named": True,
+                "panels": event.panels or (),
+                "handed_on": HandOn(by=entry.actor.id, by_name=event.by_name, note=note),
+            }
+        case asks.ApprovalEscalated():
+            return {"approvers": event.approvers, "panels": event.panels, "escalated_at": entry.ts}
+        case asks.ApprovalReassigned():
+            return {"approvers": event.approvers, "panels": event.panels}
+        case asks.ApprovalReminded():
+            return {"reminded_at": entry.ts}
+        case asks.ApprovalJudged():
+            parts = () if "parts" in approval.in_log else event.judgement.parts
+            return _judged(event.judgement) | {"parts": parts}
+        case asks.ApprovalExecuted():
+            return {"outcome": event.outcome}
+    return {}
+
+
+def _question_changes(question: Ask, event: asks.QuestionAnswered) -> dict[str, Any]:
+    given = (text for answer in event.answers for text in (*answer.values, answer.free_text))
+    return {
+        "timed_out": event.decided_by == "expiry",
+        "excerpts": (*question.excerpts, *_excerpts(given)),
+    }
+
+
 def after(ask: A, entry: Entry) -> A:
     """An ask as a later entry about it leaves it. A wait uses this to answer with no query."""
     event = entry.event
-    changes: dict[str, Any] = {}
-    match event:
-        case asks.ApprovalResolved():
-            changes = {
-                "resolution": event.decision,
-                "reason": event.reason,
-                "updated_input": event.updated_input,
-                "scope": event.scope,
-                "for_minutes": event.for_minutes,
-            }
-        case asks.QuestionAnswered():
-            changes = {"answers": event.answers, "timed_out": event.decided_by == "expiry"}
-        case asks.ApprovalRouted():
-            changes = {"approvers": event.approvers, "approvers_named": True}
-        case asks.ApprovalJudged():
-            changes = asdict(event.judgement, recurse=False)
-        case asks.ApprovalExecuted():
-            changes = {"outcome": event.outcome, "outcome_detail": event.detail}
+    changes = bulk.to_keep(entry, ask.in_log)
+    changes["state"] = TRANSITIONS[ask.state][type(event)]
+    if isinstance(ask, Approval):
+        changes |= _approval_changes(ask, entry)
+    elif isinstance(event, asks.QuestionAnswered):
+        changes |= _question_changes(ask, event)
     if isinstance(event, asks.Answering):
         changes |= {
-            "state": "resolved",
             "resolved_at": entry.ts,
             "resolved_by": entry.actor.id,
             "resolved_by_name": event.resolved_by_name,
             "resolved_on": entry.actor.device_id,
             "decided_by": event.decided_by,
+            "cause": event.cause,
         }
-    return evolve(ask, **changes)
+    later: Any = evolve(ask, **changes)
+    return _recounted(later) if later.state == "pending" else later  # type: ignore[return-value]
 
 
 def change(event: asks.ApprovalEvent, entry: Entry, state: State) -> None:

@@ -1,0 +1,1 @@
+"""Words that are worked out when a record is served, and never stored."""
