@@ -6,10 +6,11 @@ from chips.cli.local import LocalServer
 from chips.cli.pairing import has_browser, open_paired
 from chips.cli.terminal.output import note, say, show_failure
 from chips.client.errors import Failure
+from chips.install.checks import moved_hooks
 from chips.local.addresses import is_loopback, phone_can_use, url_of, ways_to_a_phone
 
 _NEXT_STEPS = (
-    ("chips connect claude-code", "supervise an agent (or codex, gemini, custom)"),
+    ("chips connect claude-code", "supervise an agent (or codex, gemini, copilot, opencode)"),
     ("chips inbox", "answer its asks in a terminal"),
     ("chips open", "or in this machine's browser"),
 )
@@ -38,6 +39,8 @@ def welcome(server: LocalServer, address: str, paired: bool, browser: bool) -> N
     say()
     if not (is_loopback(url_of("http", address, None)) or server.certfile or reachable):
         note("Warning: without HTTPS, tokens and asks cross the network in the clear.", fg="yellow")
+    for line in moved_hooks():
+        note(line, fg="yellow")
     if paired and browser and has_browser():
         threading.Thread(target=_open_browser, daemon=True).start()
 

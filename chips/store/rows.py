@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any, NamedTuple
 
+from chips.core import records
 from chips.core.catalog import read_entry
 from chips.core.draft import Sealed
 from chips.core.events.asks import Answering, Asking
@@ -17,6 +20,8 @@ from chips.core.wire import abridge, dumps, loads
 
 BRIEF_OVER_BYTES = 8192
 
+for module in iter_modules(records.__path__):  # Each adds its kinds as it is imported.
+    import_module(f"{records.__name__}.{module.name}")
 CLASSES: dict[str, type[Stored]] = {Entry.stored_as: Entry, **KINDS}
 
 
