@@ -14,7 +14,7 @@ _BY_POLICY = ("level", "rule", "standing")
 class Approval:
     """A yes to `input`, which is the person's own if `edited`.
 
-    `by` is a person's name, or None for policy. A replay has the `outcome` that was reported.
+    `by` names who agreed, or is None for policy. A replay has the `outcome` that was reported.
     """
 
     id: str
@@ -60,7 +60,7 @@ def approval_from(ask: Record, request: Record) -> Approval:
         id=request["approval_id"],
         input=ask["updated_input"] if edited else original,
         edited=edited,
-        by=by,
+        by=by and (", ".join(each["name"] for each in ask.get("agreed") or ()) or by),
         reason=reason or None,
         outcome=ask.get("outcome"),
     )
@@ -82,8 +82,10 @@ def reply_from(ask: Record) -> Reply:
 
 def _require_an_answer(ask: Record) -> None:
     decided_by = ask.get("decided_by")
-    if decided_by == "cancel" or ask.get("run_state") == "cancelled":
+    if ask.get("cause") == "stopped" or ask.get("run_state") == "cancelled":
         raise stopped()
+    if decided_by == "cancel":
+        raise Denied(f"Chips closed this ask unanswered. {text_in(ask, 'reason')}".strip())
     if decided_by == "expiry":
         raise Expired("Nobody answered in Chips in time. Nobody said no, either.")
     if decided_by == "harness":  # An agent can often read its own token.

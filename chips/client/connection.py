@@ -4,14 +4,9 @@ import os
 import time
 
 from chips.client.endpoint import Endpoint, cause_of, seconds_in
-from chips.client.endpoint import retry_until as retry_until
 from chips.client.errors import Failure
-from chips.client.errors import Refused as Refused
-from chips.client.errors import Unreachable as Unreachable
 from chips.client.home import chips_home
 from chips.client.values import Record, decode, text_in
-
-Trouble = Failure
 
 EIGHT_HOURS = 8 * 3600
 VARIABLES = {

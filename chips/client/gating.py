@@ -104,7 +104,8 @@ class _Gated:
         try:
             arguments.take(approval)
         except Failure as failure:
-            yield from asker.reporting_outcome(approval, failure)
+            skipped = {"approval_id": approval.id, "outcome": "skipped", "detail": failure.message}
+            yield from asker.reporting({"type": "approval.executed", "run_id": None} | skipped)
             raise
         return asker, approval, bound
 

@@ -162,10 +162,3 @@ def _size(text: str | bytes, base: int) -> int:
     if not text.strip().isalnum():
         raise ValueError("not HTTP")
     return int(text, base)
-
-
-def exchange(method: str, url: str, token: str, body: bytes, deadline: float) -> tuple[int, bytes]:
-    from chips.client.flows import block
-
-    answer = block(Host(url, None).asking(method, "", {}, body, deadline))
-    return answer.status, block(answer.reading())

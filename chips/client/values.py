@@ -7,8 +7,6 @@ as long as all the rest of a hook.
 import sys
 from _json import encode_basestring, encode_basestring_ascii, make_scanner
 
-from chips.client.ids import new_id as new_id
-
 TYPE_CHECKING = False  # Importing typing would cost each tool call several milliseconds.
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -54,7 +54,7 @@ def test_an_edit_that_a_looser_schema_let_through_never_reaches_the_function(des
     desk.will_edit(order="A-17", usd="five")
     with pytest.raises(Failure, match="edit of usd"):
         gate(refund, input_schema={})("A-17")
-    assert (ran, desk.listed()[0]["outcome"]) == ([], "failed")
+    assert (ran, desk.listed()[0]["outcome"]) == ([], "skipped")
 
 
 def test_a_secret_reaches_the_function_through_an_edit(desk, ran):

@@ -65,6 +65,20 @@ def test_a_denial_an_expiry_and_a_stop_are_told_apart(desk, run):
     assert desk.listed("runs")[0]["cost_usd"] == 1
 
 
+def test_an_ask_that_its_owner_dismisses_does_not_stop_the_run(desk, run):
+    in_background(lambda: desk.owner.delete(f"/approvals/{desk.card()['approval_id']}"))
+    with pytest.raises(Denied) as denial:
+        run.ask("refund")
+    assert not isinstance(denial.value, Stopped)
+
+
+def test_a_quorum_s_yes_names_all_who_agreed(desk, run):
+    reviewer = desk.owner.add(desk.owner.invite(name="Second reviewer"), desk.harness.space_id)
+    asking = in_background(run.ask, "refund", approvers=["any"], quorum=2)
+    reviewer.decide(desk.decide()["approval_id"])
+    assert asking.result().by == "Owner, Second reviewer"
+
+
 def test_the_harness_s_own_yes_is_none(desk, run):
     asking = in_background(run.ask, "refund")
     own = {"approval_id": desk.card()["approval_id"], "decision": "approved"}
@@ -152,7 +166,9 @@ def test_the_end_of_a_run_withdraws_what_its_threads_still_ask(desk):
 
 def test_a_question_returns_only_a_person_s_answer(desk, run):
     def ask():
-        return run.question("Where?", ["staging", "production"], free_text=True, key="where")
+        return run.question(
+            "Where?", ["staging", "live"], several=True, free_text=True, key="where"
+        )
 
     asking = in_background(ask)
     [card] = until(lambda: desk.pending("questions"))
