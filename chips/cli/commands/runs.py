@@ -14,6 +14,7 @@ from chips.cli.terminal.output import (
     print_json,
     say,
 )
+from chips.cli.terminal.story import print_story, print_timeline
 from chips.core.ids import read_id
 from chips.core.text import one_line
 
@@ -66,7 +67,7 @@ def list_runs(
     client = Client.load()
     only = filters(client, harness, space)
     found = list(client.items("/runs", limit + 1, state=state, q=search, **only))
-    headings = ("Id", "Harness", "State", "Started", "Cost", "Goal")
+    headings = ("Id", "Harness", "Project", "State", "Started", "Cost", "Goal")
     show_list(found[:limit], as_json, headings, _row, "No runs.")
     if len(found) > limit:
         note(f"These are the newest {limit}. For more, give --limit.")
@@ -74,25 +75,29 @@ def list_runs(
 
 def _row(run: Record) -> tuple[str, ...]:
     when, goal = ago(run["started_at"]), one_line(run["goal"])
-    return run["run_id"], run["harness_name"], run["state"], when, run_cost(run), goal
+    project = " on ".join(filter(None, [run["repository"] or run["space_title"], run["branch"]]))
+    state = f"{run['state']}, {run['unapproved']} unapproved" if run["unapproved"] else run["state"]
+    return run["run_id"], run["harness_name"], project, state, when, run_cost(run), goal
 
 
 @runs.command()
 @run_argument
 @json_option
 def show(typed: str, as_json: bool) -> None:
-    """One run: its goal, plan, open asks and cost."""
+    """One run: what it changed, ran and was refused, what it cost, and how it ended."""
     client = Client.load()
-    run = client.get(f"/runs/{run_id(client, typed)}")
+    story = client.get(f"/runs/{run_id(client, typed)}/story")
+    run = story["run"]
     if as_json:
-        return print_json(run)
+        return print_json(run | {"story": {name: story[name] for name in story if name != "run"}})
     tokens = f"{run['input_tokens']:,} in, {run['output_tokens']:,} out"
-    return details(
+    details(
         [
             ("Run", run["run_id"]),
             ("Harness", run["harness_name"]),
             ("Space", run["space_title"]),
             ("Goal", run["goal"]),
+            ("Repository", run["repository"]),
             ("Branch", run["branch"]),
             ("State", run["state"]),
             ("Doing", None if run["ended_at"] else run["verb_phrase"]),
@@ -101,13 +106,27 @@ def show(typed: str, as_json: bool) -> None:
             *(("Steered", steer["text"]) for steer in run["steers"]),
             ("Started", local_time(run["started_at"])),
             ("Ended", run["ended_at"] and local_time(run["ended_at"])),
-            ("Summary", run["summary"]),
-            ("Error", run["error"]),
             ("Tokens", tokens if run["input_tokens"] or run["output_tokens"] else None),
             ("Cost", run_cost(run)),
-            ("History", f"chips log --run {run['run_id']}"),
+            ("Timeline", f"chips runs timeline {run['run_id']}"),
         ]
     )
+    return print_story(story)
+
+
+@runs.command()
+@run_argument
+@click.option("--refusals", is_flag=True, help="Only the calls that were refused.")
+@json_option
+def timeline(typed: str, refusals: bool, as_json: bool) -> None:
+    """A run from its start, with one row for each call."""
+    client = Client.load()
+    path, only = f"/runs/{run_id(client, typed)}/timeline", "refusals" if refusals else None
+    pages = [client.get(path, limit=1000, only=only)]
+    while pages[-1]["next_cursor"]:
+        pages.append(client.get(path, limit=1000, only=only, before=pages[-1]["next_cursor"]))
+    rows = [row for page in reversed(pages) for row in page["rows"]]
+    return print_json(rows) if as_json else print_timeline(rows)
 
 
 def _control(typed: str, event_type: str, done: str, **fields: str | None) -> None:
@@ -129,8 +148,14 @@ def pause(typed: str, reason: str | None) -> None:
 @run_argument
 @_reason_option
 def resume(typed: str, reason: str | None) -> None:
-    """Let a paused run go on."""
-    _control(typed, "run.resume", "Resumed {}.", reason=reason)
+    """Let a paused run go on, or let a stopped run's agent work again."""
+    client = Client.load()
+    run = client.get(f"/runs/{run_id(client, typed)}")
+    if run["state"] == "cancelled":
+        client.send("stop.lifted", ended_run_id=run["run_id"], space_id=run["space_id"])
+        say(f"{run['harness_name']} may work again, in a new run.")
+    else:
+        _control(run["run_id"], "run.resume", "Resumed {}.", reason=reason)
 
 
 @runs.command()

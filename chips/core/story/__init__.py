@@ -1,0 +1,1 @@
+"""A run told as a story: one row for each call, and a summary. Nothing here is stored."""
