@@ -17,6 +17,9 @@ WITH mark AS (
     WHERE seq > (SELECT seq FROM mark) AND seq <= (SELECT seq FROM head) AND run_id IS NOT NULL
       AND type IN ('run.completed', 'run.failed', 'step.unapproved')
     GROUP BY 1, 2, 4
+), reminded AS (
+    SELECT substring(body FROM '"approval_id":"(\w+)"') AS id FROM events
+    WHERE seq > (SELECT seq FROM mark) AND seq <= (SELECT seq FROM head) AND type = 'approval.reminded'
 ), moved AS (
     -- With no news, the write is worth its cost only to keep the next search short.
     UPDATE push_state SET collected = (SELECT seq FROM head)
@@ -30,7 +33,8 @@ WITH mark AS (
     JOIN records AS space ON space.id = news.space_id AND space.kind = 'space'
     JOIN push_routes AS route ON route.person_id = ANY (space.members) AND route.since < news.version
     FOR KEY SHARE OF route
-    ON CONFLICT (route_id, subject_id, kind) DO UPDATE SET version = excluded.version, due = true
+    ON CONFLICT (route_id, subject_id, kind) DO UPDATE SET version = excluded.version, due = true,
+        told = push_notices.told AND excluded.subject_id NOT IN (SELECT id FROM reminded)
 ), answered AS (
     UPDATE push_notices AS notice SET due = true FROM push_routes AS route, records AS ask
     WHERE notice.alone AND NOT notice.due AND route.id = route_id AND route.kind = 'ntfy'

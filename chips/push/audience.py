@@ -36,7 +36,8 @@ def is_wanted(notice: Notice, route: Route, now: datetime) -> bool:
     # The basis is "paused" only for an ask that policy would otherwise have allowed.
     if subject["state"] != "pending" or subject.get("basis") == "paused":
         return False
-    return is_team or notice.is_approver
+    has_agreed = any(each["id"] == route.person.id for each in subject.get("agreed", ()))
+    return is_team or (notice.is_approver and not has_agreed)
 
 
 def is_to_clear(notice: Notice, route: Route) -> bool:

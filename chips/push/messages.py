@@ -121,7 +121,7 @@ def for_one(notice: Notice) -> Message:
     return Message(
         **common,
         kind="approval",
-        title=f"{who} needs approval{where}",
+        title=f"{who} {'still needs' if subject.get('reminded_at') else 'needs'} approval{where}",
         detail=whole or _gist(subject),
         prompt="Open the card to decide.",
         decidable=whole is not None,
@@ -151,6 +151,8 @@ def _gist(approval: dict[str, Any]) -> str:
 def _whole_action(approval: dict[str, Any]) -> str | None:
     """All that a yes would allow, if a notification can show it with no room for misreading."""
     if approval.get("truncated") or approval["preview"] or approval["guarded"]:
+        return None
+    if approval.get("updated_input") is not None or approval.get("context"):
         return None
     kind, given = approval["action"]["kind"], approval["action"].get("input")
     if kind == SHELL and isinstance(given, dict) and isinstance(given.get("command"), str):

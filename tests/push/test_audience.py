@@ -166,3 +166,16 @@ def test_a_clock_that_was_fast_silences_no_route(server, harness, phone):
     approval_id = harness.ask()["approval_id"]
     phone.wait_for(2)
     assert phone.ids[-1] == approval_id
+
+
+def test_a_reminder_reaches_those_who_have_not_agreed(server, service, person, harness, phone):
+    second = person.add(server.owner.invite("admin"), harness.space_id)
+    theirs = Browser(service).subscribe(second)
+    approval_id = harness.ask(approvers=["any"], quorum=2, remind_after=60)["approval_id"]
+    until_quiet(server)
+    person.decide(approval_id)
+    until_quiet(server)
+    server.clock_ahead += 60
+    assert theirs.wait_for(2)["title"] == "Builder still needs approval"
+    until_quiet(server)
+    assert (phone.ids, theirs.ids) == ([approval_id], [approval_id] * 2)
