@@ -57,7 +57,7 @@ def _bounded(base: str, bound: Any) -> str:
             start = "from 0" if zero else "above 0"
             return f"{base} {start}" + (f", up to {most:,}" if most < 10**9 else "")
         case NamesApprover():
-            return "approver (`owner`, `any`, `role:NAME` or `usr_…`)"
+            return "approver (`owner`, `any`, `role:NAME`, `group:NAME`, a name or `usr_…`)"
     return base
 
 
@@ -72,6 +72,8 @@ def _in_words(hint: Any, parts: list[type]) -> str:
         return ", ".join(f"`{choice}`" for choice in arguments)
     if origin is tuple:
         return f"list of {_in_words(arguments[0], parts)}"
+    if origin is dict:
+        return f"object of {_in_words(arguments[1], parts)}"
     if not attrs.has(hint):
         return _SCALARS[hint]
     if hint not in parts:

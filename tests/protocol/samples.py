@@ -26,6 +26,9 @@ BODIES = {
     "POST /v1/connections": {"name": "{new:agent}"},
     "POST /v1/connect": {"name": "{new:agent}", "code": "{code}"},
     "POST /v1/pair/preview": {"code": "{code}"},
+    "POST /v1/policy/file/diff": {"text": "highest_level = 3"},
+    "POST /v1/policy/file/apply": {"text": "highest_level = 3"},
+    "POST /v1/audit/erasures": {"scan": True, "dry_run": True},
     "POST /v1/markdown": {"text": "*Plan*"},
     "PUT /v1/push/settings": {"finish_after_seconds": 60},
     "PUT /v1/push/subscription": "{subscription}",
@@ -113,6 +116,7 @@ EVENTS = {
     "space.created": {"space_id": "{new:spc}", "kind": "channel", "title": "Releases"},
     "membership.added": _SPACE | {"participant_id": "{person_id}", "role": "guest"},
     "membership.removed": _SPACE | {"participant_id": "{member_id}"},
+    "retention.set": {"days": 3650},
     "presence.updated": {"away": False},
 }
 
@@ -130,6 +134,7 @@ ADMITTED = {
         "keeper member": "run.pause run.resume run.cancel run.steer stop.lifted",
         "keeper": "approval.routed membership.added membership.removed policy.cleared",
         "keeper admin": "policy.updated standing.stopped budget.cleared",
+        "admin": "retention.set",
         "keeper member outsider admin": "space.created",
         "keeper member guest outsider admin": "presence.updated",
     }.items()

@@ -16,7 +16,8 @@ CHIPS_ONLY = """
     token.issued token.revoked person.added person.role_changed person.removed code.issued
     device.paired device.revoked price.set price.removed clock.set_back workspace.policy_set
     group.set group.removed auditor.added auditor.revoked device.renamed push.route_set
-    push.route_removed push.settings_changed
+    push.route_removed push.settings_changed policy.file_applied log.erased approval.agreed
+    approval.reminded approval.escalated approval.reassigned
 """.split()  # noqa: SIM905
 
 REQUIRED = {

@@ -31,6 +31,8 @@ POST /v1/harnesses/{harness_id}/events                201 403 403   201 201 201 
 GET /v1/events                                        200 200 200   200 200 200 200 200
 GET /v1/runs                                          200 200 200   200 200 200 200 200
 GET /v1/runs/{run_id}                                 200 200 404   200 200 200 404 404
+GET /v1/runs/{run_id}/story                           200 200 404   200 200 200 404 404
+GET /v1/runs/{run_id}/timeline                        200 200 404   200 200 200 404 404
 GET /v1/approvals                                     200 200 200   200 200 200 200 200
 GET /v1/approvals/{approval_id}                       200 200 404   200 200 200 404 404
 GET /v1/approvals/{approval_id}/wait                  200 200 404   200 200 200 404 404
@@ -41,6 +43,8 @@ GET /v1/questions/{ask_id}/wait                       200 200 404   200 200 200 
 POST /v1/questions/{ask_id}/answer                    403 403 403   201 403 403 403 403
 GET /v1/approvals/{approval_id}/secrets               403 403 403   200 403 403 404 404
 GET /v1/questions/{ask_id}/secrets                    403 403 403   200 403 403 404 404
+DELETE /v1/approvals/{approval_id}                    403 403 403   200 403 403 404 200
+DELETE /v1/questions/{ask_id}                         403 403 403   200 403 403 404 200
 GET /v1/spaces                                        200 200 200   200 200 200 200 200
 GET /v1/harnesses/{harness_id}/spaces                 200 200 404   200 200 200 404 200
 POST /v1/harnesses/{harness_id}/spaces                201 403 403   403 403 403 403 403
@@ -52,6 +56,9 @@ GET /v1/harnesses/{harness_id}/tokens                 403 403 403   200 403 403 
 POST /v1/harnesses/{harness_id}/tokens                403 403 403   201 403 403 403 201
 DELETE /v1/harnesses/{harness_id}/tokens/{token_id}   403 403 403   200 403 403 403 200
 POST /v1/policy/explain                               403 403 403   200 200 200 404 200
+GET /v1/policy/file                                   403 403 403   200 200 403 200 200
+POST /v1/policy/file/diff                             403 403 403   200 200 403 200 200
+POST /v1/policy/file/apply                            403 403 403   200 200 403 200 200
 GET /v1/participants                                  200 200 200   200 200 200 200 200
 POST /v1/pairing-codes                                403 403 403   201 201 201 201 201
 POST /v1/invites                                      403 403 403   403 403 403 403 201
@@ -83,6 +90,8 @@ PUT /v1/push/subscription                             403 403 403   403 403 403 
 POST /v1/push/routes                                  403 403 403   201 201 201 201 201
 DELETE /v1/push/routes/{route_id}                     403 403 403   200 404 404 404 200
 POST /v1/push/test                                    403 403 403   200 404 404 404 200
+GET /v1/retention                                     403 403 403   200 200 200 200 200
+POST /v1/audit/erasures                               403 403 403   403 403 403 403 200
 GET /v1/audit/export                                  403 403 403   403 403 403 403 200
 GET /v1/audit/verify                                  403 403 403   403 403 403 403 200
 """
