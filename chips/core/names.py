@@ -26,7 +26,7 @@ def plain(name: str) -> str:
     return normalize("NFKC", " ".join(name.split())).casefold()
 
 
-def _with_id(name: str, its_id: str) -> str:
+def with_id_tail(name: str, its_id: str) -> str:
     return f"{name} ({its_id[-_ID_TAIL_SHOWN:]})"
 
 
@@ -36,7 +36,7 @@ def labels(names: Mapping[str, str], hints: Mapping[str, str] | None = None) -> 
         each: f"{names[each]} ({hints[each]})" for each in _clashing(names) if hints and hints[each]
     }
     unclear = _clashing({**names, **hinted})
-    return {**names, **hinted} | {each: _with_id(names[each], each) for each in unclear}
+    return {**names, **hinted} | {each: with_id_tail(names[each], each) for each in unclear}
 
 
 def _clashing(names: Mapping[str, str]) -> list[str]:
@@ -53,7 +53,7 @@ def fitting(
 
     def spellings(each: str) -> tuple[str, ...]:
         name = names[each]
-        return name, _with_id(name, each), f"{name} ({hints[each]})" if hints else name
+        return name, with_id_tail(name, each), f"{name} ({hints[each]})" if hints else name
 
     wanted = plain(typed)
     alike = (each for each, name in names.items() if wanted.startswith(plain(name)))

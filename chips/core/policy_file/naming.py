@@ -1,5 +1,7 @@
 """Between the names in a policy file and the ids that Chips stores."""
 
+from contextlib import suppress
+
 from attrs import evolve
 
 from chips.core.access import may_change
@@ -7,7 +9,7 @@ from chips.core.actions import Rule
 from chips.core.fields import NamesApprover, is_persons_name
 from chips.core.limits import workspace_policy_for
 from chips.core.log import Actor
-from chips.core.names import harness_names, labels, roster, space_names
+from chips.core.names import harness_names, labels, roster, space_names, with_id_tail
 from chips.core.policy_file.shape import (
     GroupTable,
     HarnessSpaceTable,
@@ -41,9 +43,7 @@ class Directory:
 
 
 def exported(directory: Directory, harnesses: list[Harness]) -> PolicyFile:
-    people = {
-        each: name for each, name in labels(directory.people).items() if _is_only_a_name(name)
-    }
+    people = {each: _as_approver(name, each) for each, name in labels(directory.people).items()}
     titles, names = labels(*directory.space_names), labels(*directory.harness_names)
 
     def by_name(ids: tuple[str, ...] | None) -> tuple[str, ...] | None:
@@ -88,9 +88,10 @@ def exported(directory: Directory, harnesses: list[Harness]) -> PolicyFile:
     )
 
 
-def _is_only_a_name(name: str) -> bool:
-    """Someone called “Owner” is written by id, since in a rule that word means another person."""
-    try:
-        return is_persons_name(NamesApprover().check(name))
-    except ValueError:
-        return False
+def _as_approver(name: str, person_id: str) -> str:
+    """Someone may be called “Owner”, which in a rule means another person."""
+    for spelling in (name, with_id_tail(name, person_id)):
+        with suppress(ValueError):
+            if is_persons_name(NamesApprover().check(spelling)):
+                return spelling
+    return person_id

@@ -118,6 +118,12 @@ def _as_sent(hint: Any, value: Any, path: str) -> Any:
         items = value if isinstance(value, list) else [value]
         inner = bare(get_args(hint)[0])
         return [_as_sent(inner, item, f"{path}[{index}]") for index, item in enumerate(items)]
+    if value in ("Owner", "Any") and re.search(r"\.(approvers|escalate_to)\[\d+\]$", path):
+        raise Mistake(
+            path,
+            f"“{value}” could be a name. For the keyword, write {value.lower()}; for a person"
+            f" called {value}, give their id from `chips people`.",
+        )
     if isinstance(value, str) and get_origin(hint) is Literal:
         return next((each for each in get_args(hint) if str(each) == plain(value)), value)
     if isinstance(value, str) and hint in (int, Decimal) and re.fullmatch(_NUMBER, value):

@@ -50,6 +50,7 @@ def test_a_file_is_read_as_it_was_saved(how, saved):
         ('["make deploy"]', "[“make deploy”]", 10, "not TOML"),
         ('["make deploy"]', '["make *"]', 8, "cannot work"),
         ('"group:sre",', '"group:ser",', 11, "group:ser is not under [groups]"),
+        ('"role:admin",', '"Owner",', 11, "could be a name"),
         ("quorum = 2", 'quorum = "two"', 15, "quorum must be a whole number"),
         ("not_requester", "not_requestor", 16, "Did you mean not_requester?"),
         ('expect = "ask"', "expect = 2027-01-01", 20, "put it in quotes"),
