@@ -104,19 +104,16 @@ class Plan:
             spaces[space_id] = SpacePolicy(
                 space_id=space_id, highest_level=table.highest_level, rules=rules
             )
-        was, new = (
-            self._known.policy,
-            WorkspacePolicy(
-                highest_level=file.highest_level,
-                budget_usd=file.budget_usd,
-                rules=self._with_ids(file.rules, ""),
-                spaces=tuple(spaces.values()),
-            ),
+        was, rules = self._known.policy, self._with_ids(file.rules, "")
+        new = WorkspacePolicy(
+            highest_level=file.highest_level,
+            budget_usd=file.budget_usd,
+            rules=rules,
+            spaces=tuple(spaces.values()),
         )
+        budgets = _dollars(was.budget_usd), _dollars(new.budget_usd)
         changes = _altered("workspace", "highest level", was.highest_level, new.highest_level)
-        changes += _altered(
-            "workspace", "budget", _dollars(was.budget_usd), _dollars(new.budget_usd)
-        )
+        changes += _altered("workspace", "budget", *budgets)
         changes += self._rule_changes("workspace", was.rules, new.rules)
         earlier = {each.space_id: each for each in was.spaces}
         for space_id in earlier | spaces:

@@ -14,7 +14,10 @@ INSTALL, SERVE, INVITE, POLICY, CONNECT, INBOX = re.findall(r"```sh\n(.*?)```", 
 
 THE_DAY = f"""
 . ~/chips-env/bin/activate
-soon() {{ for try in $(seq 100); do eval "$1" 2>/dev/null && return; sleep 0.2; done; cat ~/up.log; return 1; }}
+soon() {{
+  for try in $(seq 100); do eval "$1" 2>/dev/null && return; sleep 0.2; done
+  cat ~/up.log; return 1
+}}
 {SERVE.strip()} >~/up.log 2>&1 &
 soon 'grep -q "Chips is up" ~/up.log'
 {{
