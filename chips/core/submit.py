@@ -46,7 +46,7 @@ def submit(
     assert event.idempotency_key
     entry, is_repeat = once(draft, sender, event.idempotency_key, write)
     if is_repeat:
-        require_true_repeat(as_stored(draft, event), entry.event)
+        require_true_repeat(as_stored(draft, event), asks.as_sent(entry.event))
     return entry, is_repeat
 
 

@@ -8,6 +8,7 @@ from chips.core.ids import new_id
 from chips.core.schema import sendable
 from tests.protocol.samples import ADMITTED, EVENTS
 from tests.protocol.scene import BY_NAME, Scene
+from tests.protocol.team import question
 
 SECRETS = {"token", "code", "url"}
 KEYED = [n for n, r in BY_NAME.items() if r.body and "idempotency_key" in sendable(r.body)]
@@ -132,3 +133,41 @@ def test_a_decision_that_never_happened_is_never_reported(team, harness):
 def test_a_new_token_needs_no_body(team, harness):
     issued = team.keeper.request("POST", f"/v1/harnesses/{harness.id}/tokens", key=uuid.uuid4().hex)
     assert issued["token"].startswith("chips_at_")
+
+
+@pytest.mark.parametrize("type", ["run.cancel", "run.pause", "run.steer"])
+def test_a_direction_that_was_not_given_is_never_reported(team, harness, type):
+    one, another, key = harness.start_run(), harness.start_run(), uuid.uuid4().hex
+    fields = {"text": "Go", "idempotency_key": key}
+    assert team.keeper.send(type, run_id=one, **fields).status == 201
+    assert team.keeper.send(type, run_id=one, reason="Again", **fields).status == 200
+    assert team.keeper.send(type, run_id=another, **fields).refusal == (409, "conflict")
+    assert team.keeper.send("run.resume", run_id=one, **fields).refusal == (409, "conflict")
+
+
+def test_one_questions_answer_is_never_handed_to_another(team, harness):
+    one, key = question(harness, idempotency_key="k")["ask_id"], uuid.uuid4().hex
+    other = [{"question_id": "target", "prompt": "Delete where?"}]
+    assert question(harness, idempotency_key="k")["ask_id"] == one
+    assert question(harness, questions=other, idempotency_key="k").status == 409
+
+    def send(ask_id, value):
+        answers = [{"question_id": "target", "values": [value]}]
+        return team.keeper.post(f"/questions/{ask_id}/answer", {"answers": answers}, key).status
+
+    tries = (one, "staging"), (one, "staging"), (one, "production")
+    assert [send(*each) for each in (*tries, (question(harness)["ask_id"], "staging"))] == [
+        201,
+        200,
+        409,
+        409,
+    ]
+
+
+def test_a_policy_that_was_not_set_is_never_reported(team, harness):
+    key = uuid.uuid4().hex
+    levels = (2, 2, 0)
+    statuses = [
+        team.keeper.set_policy(harness, each, idempotency_key=key).status for each in levels
+    ]
+    assert statuses == [201, 200, 409]

@@ -1,14 +1,17 @@
 """Posting an event. Every route that takes one ends in `post`."""
 
+from collections.abc import Collection
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from attrs import frozen
+import trio
+from attrs import evolve, frozen
 
 from chips.api.request import Request
-from chips.api.routes.asks import wait_for
+from chips.api.routes.asks import posted
 from chips.api.routes.spaces import require_own_id
+from chips.api.secrets import read_back
 from chips.api.shapes import CREATED, Receipt, Timeout, receipt
 from chips.api.table import Reply, route
 from chips.core.access import is_member, live_harness
@@ -19,11 +22,17 @@ from chips.core.events import asks
 from chips.core.events.base import Event
 from chips.core.events.senders import EITHER, PERSON
 from chips.core.log import Actor, Entry
+from chips.core.masking.judging import run_as_programs
+from chips.core.masking.masks import Secrets
 from chips.core.records.asks import Ask, ask_class
 from chips.core.records.runs import Run, RunState, Steer
 from chips.core.refusals import Forbidden, InvalidEvent
 from chips.core.schema import to_json
 from chips.core.submit import submit
+
+_IN_A_THREAD_OVER_BYTES = 16 * 1024
+
+_Landed = tuple[Entry, bool, Ask | None, Run | None]
 
 
 @frozen(kw_only=True)
@@ -86,30 +95,44 @@ async def answer(request: Request, ask_id: str) -> Reply:
 
 async def post(request: Request, wait: Decimal | int, **from_route: str) -> Reply:
     async with request.turn():
-        event = _read_event(request, from_route)
-        prepared = await request.node.preparer.of_event(
-            event, request.actor.id, len(request.raw_body)
-        )
-        entry, is_repeat, ask, run = await request.do(
-            partial(_land, request.actor, event, prepared)
-        )
-    fields: dict[str, Any] = {}
-    if ask:
-        if wait and ask.state == "pending":
-            ask = (await wait_for(request, ask.record_id, wait)).ask
-        fields = to_json(ask)
-        fields.pop("action", None)
-        fields.pop("preview", None)
+        entry, is_repeat, ask, run = await _submit(request, from_route)
+    await request.node.preparer.after(entry)
+    if wait and isinstance(entry.event, asks.ApprovalRequest):
+        # It may be parked for days, and must not hold a large action all that time.
+        request.raw_body = b""
+        entry = evolve(entry, event=asks.ApprovalEvent(approval_id=entry.event.approval_id))
+    fields = await posted(request, ask, wait) if ask else {}
     if run:
         fields |= {"run_state": run.state, "steers": [to_json(steer) for steer in run.steers]}
-    return receipt(request, entry, is_repeat, fields)
+    answer = receipt(request, entry, is_repeat, fields)
+    return await read_back(request, ask, answer) if ask else answer
+
+
+async def _submit(request: Request, from_route: dict[str, str]) -> _Landed:
+    sent = _read_event(request, from_route)
+    event, secrets, prepared = await _prepare(request, sent)
+    if programs := run_as_programs(prepared.reading):
+        event, secrets, prepared = await _prepare(request, sent, in_clear=programs)
+    return await request.do(partial(_land, request.actor, event, prepared, secrets))
+
+
+async def _prepare(
+    request: Request, sent: Event, in_clear: Collection[str] = ()
+) -> tuple[Event, Secrets, Prepared]:
+    node, sender, size = request.node, request.actor, len(request.raw_body)
+    trusted = sender.kind == "person"
+    mask = partial(node.vault.masker.mask, sent, sender.id, trusted=trusted, in_clear=in_clear)
+    event, secrets = (
+        await trio.to_thread.run_sync(mask) if size > _IN_A_THREAD_OVER_BYTES else mask()
+    )
+    return event, secrets, await node.preparer.of_event(event, sender.id, size, secrets)
 
 
 def _land(
-    sender: Actor, event: Event, prepared: Prepared, draft: Draft
-) -> tuple[Entry, bool, Ask | None, Run | None]:
+    sender: Actor, event: Event, prepared: Prepared, secrets: Secrets, draft: Draft
+) -> _Landed:
     """Submit the event. Also gives the ask that it is about, and that ask's run."""
-    entry, is_repeat = submit(draft, sender, event, prepared)
+    entry, is_repeat = submit(draft, sender, event, prepared, secrets)
     landed = entry.event
     if not isinstance(landed, asks.AskEvent):
         return entry, is_repeat, None, None
