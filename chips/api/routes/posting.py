@@ -16,7 +16,7 @@ from chips.api.shapes import CREATED, Receipt, Timeout, receipt
 from chips.api.table import Reply, route
 from chips.core.access import is_member, live_harness
 from chips.core.admission.prepared import Prepared
-from chips.core.catalog import event_class
+from chips.core.catalog import EVENT_TYPES, event_class
 from chips.core.draft import Draft
 from chips.core.events import asks
 from chips.core.events.base import Event
@@ -150,7 +150,10 @@ def _read_event(request: Request, from_route: dict[str, str]) -> Event:
         if sent is not None and str(sent).lower() != value.lower():
             raise InvalidEvent.at(name, f"must be the route's, {value}")
         fields[name] = value
-    cls = event_class(fields.pop("type", None), request.actor.kind)
+    type_ = fields.pop("type", None)
+    if isinstance(type_, str) and type_ not in EVENT_TYPES:  # The refusal will quote it.
+        type_, _ = request.node.vault.masker.mask(type_[:1000], request.actor.id, trusted=True)
+    cls = event_class(type_, request.actor.kind)
     _require_own_name(fields.pop("actor", None), request.actor)
     return request.parse(cls, fields)
 
