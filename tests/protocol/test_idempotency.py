@@ -9,10 +9,10 @@ from chips.core.schema import sendable
 from tests.protocol.samples import ADMITTED, EVENTS
 from tests.protocol.scene import BY_NAME, Scene
 from tests.protocol.team import question
+from tests.protocol.test_routes_by_caller import EXPECTED
 
 SECRETS = {"token", "code", "url"}
 KEYED = [n for n, r in BY_NAME.items() if r.body and "idempotency_key" in sendable(r.body)]
-FOR_ADMINS = {"POST /v1/prices", "POST /v1/invites", "POST /v1/people/{person_id}/role"}
 
 
 def assert_repeats(team, send, created=201):
@@ -25,18 +25,18 @@ def assert_repeats(team, send, created=201):
     assert team.admin.events(since=head) == team.keeper.events(since=head) == []
 
 
-def test_only_pairing_the_door_and_a_question_to_policy_need_no_key():
+def test_only_what_logs_nothing_or_cannot_happen_twice_needs_no_key():
     posts = {name for name in BY_NAME if name.startswith("POST")}
-    assert posts - set(KEYED) == {
-        "POST /v1/pair",
-        "POST /v1/harnesses/{harness_id}/spaces",
-        "POST /v1/policy/explain",
+    assert {name.removeprefix("POST /v1") for name in posts - set(KEYED)} == {
+        *("/pair", "/connect", "/disconnect", "/connections", "/harnesses/{harness_id}/spaces"),
+        *("/audit/erasures", "/pair/preview", "/markdown"),
+        *("/policy/explain", "/policy/file/diff"),
     }
 
 
 @pytest.mark.parametrize("name", KEYED)
 def test_a_route_needs_a_key_and_a_repeat_gives_the_first_ids_and_no_secret(apart, name):
-    caller, key = apart.admin if name in FOR_ADMINS else apart.keeper, uuid.uuid4().hex
+    caller, key = apart.keeper if EXPECTED[name]["keeper"] < 300 else apart.admin, uuid.uuid4().hex
     request = Scene(apart).request(name)
     assert caller.request(*request).refusal == (422, "invalid_event")
     assert_repeats(apart, lambda: caller.request(*request, key=key), BY_NAME[name].statuses[0])

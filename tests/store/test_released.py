@@ -53,7 +53,8 @@ def people_at(server, facts):
 def lost(then, now, path):
     """Where what is served now lacks something that was served then."""
     if isinstance(then, dict) and isinstance(now, dict):
-        for name in then.keys() - MAY_DIFFER:
+        rewritten = {"headline"} if then.get("resolution") == "edited" else set()
+        for name in then.keys() - MAY_DIFFER - rewritten:
             yield from lost(then[name], now.get(name, "(absent)"), f"{path}.{name}")
     elif isinstance(then, list) and isinstance(now, list) and len(then) <= len(now):
         for index, item in enumerate(then):

@@ -33,8 +33,7 @@ _OUTLIVES_RETENTION = frozenset(
     (
         *("kind", "match", "model", "tool", "step_id", "question_id", "artifact_id", "reply_to"),
         *("idempotency_key", "session_ref", "repository", "branch", "cwd", "project"),
-        *("resolved_by", "resolved_by_name", "name", "approvers", "put_to"),
-        *("signoff", "escalate_to", "people", "stand_ins", "stood_down", "id", "by"),
+        *("resolved_by", "resolved_by_name", "name", "approvers", "put_to", "escalate_to"),
     )
 )
 

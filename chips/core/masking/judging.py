@@ -63,13 +63,16 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
         return policy.judge(reading, situation)
     own_masks = _with_own_masks(situation, reading.secrets)
     shown = policy.judge(reading, own_masks)
-    true = policy.judge(reading.true, reading.secrets.unmask(own_masks))
+    unmasked = _with_true_values(own_masks, reading.secrets)
+    true = policy.judge(reading.true, unmasked)
     if _substance(true) == _substance(shown):
         return shown
     rules = (*situation.workspace_rules, *situation.rules)
-    unmasked = reading.secrets.unmask((*own_masks.workspace_rules, *own_masks.rules))
+    true_rules = (*unmasked.workspace_rules, *unmasked.rules)
     asking = (
-        rule for rule, as_true in zip(rules, unmasked, strict=True) if as_true in true.asking_rules
+        rule
+        for rule, as_true in zip(rules, true_rules, strict=True)
+        if as_true in true.asking_rules
     )
     return evolve(
         true,
@@ -91,11 +94,21 @@ def _substance(verdict: Verdict) -> Any:
     )
 
 
+def _with_true_values(situation: Situation, secrets: Secrets) -> Situation:
+    """A mask of any other value becomes a text that no harness can know, and so cannot match."""
+    tagger = secrets.tagger
+    assert tagger
+
+    def true(mask: re.Match[str]) -> str:
+        return secrets.values.get(mask[0]) or tagger.tag("", mask[0])
+
+    return with_texts(situation, lambda text: MASK.sub(true, text))
+
+
 def _with_own_masks(situation: Situation, secrets: Secrets) -> Situation:
     """A rule may hold one of the action's secrets under the mask of whoever wrote the rule."""
     tagger = secrets.tagger
-    if tagger is None or not masks_in(situation):
-        return situation
+    assert tagger
 
     @cache
     def by_tag(salt: str) -> dict[str, str]:
