@@ -121,6 +121,7 @@ def _hooks(setup: Setup, chips: Connection, managed: bool, again: str) -> Iterat
         path.exists() and path.read_text(errors="replace") == text
         for path, text in wanted_files.items()
     )
+    may_oversleep = False
     if shared := setup.shared_file(managed):
         settings = SettingsFile.read(shared, setup.comments_allowed)
         events: dict[str, list[str]] = {}
@@ -128,7 +129,9 @@ def _hooks(setup: Setup, chips: Connection, managed: bool, again: str) -> Iterat
             if problem := _problem_with(setup, settings, hook):
                 events.setdefault(problem, []).append(hook.event)
             entries = [entry for _, entry in installed(settings, hook.event)]
-            is_current &= entries == [setup.entry(hook)]
+            is_current &= entries == [wanted := setup.entry(hook)]
+            if hook.moment == at.BEFORE_TOOL and entries and not problem:
+                may_oversleep = entries[0]["timeout"] < wanted["timeout"]
         problems += (f"In {shared}, {each}: {', '.join(events[each])}." for each in events)
     elif gone := _missing(chips.fields.get("program", [])):
         problems.append(f"Its hooks start {gone}, which is gone.")
@@ -136,8 +139,11 @@ def _hooks(setup: Setup, chips: Connection, managed: bool, again: str) -> Iterat
     if not problems:
         yield fine("Its hooks are installed, and outlast an ask.")
     if not (problems or is_current):
-        what = "They come from another version or installation of Chips. Today's would do more."
-        yield advice(what, again)
+        what = "They come from another version or installation of Chips, and can be improved."
+        risk = (
+            " As they are, a tool runs if this machine sleeps past their timeout." * may_oversleep
+        )
+        yield advice(what + risk, again)
     if os.environ.get("CHIPS_HARNESS_TOKEN"):
         yield fine("They use their own token, not the CHIPS_HARNESS_TOKEN of this shell.")
 
@@ -203,13 +209,20 @@ def _out_of_reach(chips: Connection, again: str) -> Iterator[Finding]:
             yield fault(f"{path} is not root's alone.", fix)
 
 
+def _last_heard(chips: Connection, conversation: str) -> float:
+    # The first release noted no times, and its connections name no program.
+    if "program" not in chips.fields and memory.Memory.of(chips, conversation).exists():
+        return time.time()
+    return memory.last_heard(chips, conversation)
+
+
 def _unheard(setup: Setup, chips: Connection, again: str) -> Iterator[Finding]:
     """However hooks were switched off, the harness's own records show calls that none saw."""
     since = max(Path(str(chips.path)).stat().st_mtime, time.time() - _RECENT_SECONDS)
     missed = {
         each.conversation: each
         for each in setup.activity(since)
-        if each.time > max(since, memory.last_heard(chips, each.conversation) + _NOTING_SECONDS)
+        if each.time > max(since, _last_heard(chips, each.conversation) + _NOTING_SECONDS)
     }
     if not missed:
         yield fine("Chips has heard of every recent conversation that called a tool.")

@@ -1,5 +1,6 @@
 """Everything that `chips doctor` looks at, by topic."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Protocol
@@ -43,7 +44,8 @@ def examine(this_terminal: Callable[[], Device]) -> dict[str, list[Finding]]:
     if has_agents:
         topics["Chips"].append(_boundary(has_key, unmanaged))
     else:
-        how = f"chips connect {'|'.join(names())}"
+        first, *others = names()
+        how = f"chips connect {first} (or {', '.join(others)})"
         topics["Chips"].append(advice("No agent is connected here.", how))
     return topics
 
@@ -73,11 +75,20 @@ def _server(this_terminal: Callable[[], Device]) -> Iterator[Finding]:
 
 def _boundary(has_key: bool, unmanaged: list[str]) -> Finding:
     """Which set-up this is: what an agent could do if it got round policy's guard."""
+    if os.geteuid() == 0 and not unmanaged:
+        return advice(
+            "Set-up: managed hooks, which root can edit.", "Run agents as another account."
+        )
     managing = [f"sudo chips connect {name} --managed" for name in unmanaged]
-    if has_key:
-        means = "read this terminal's key" + " and edit the hooks" * bool(unmanaged)
+    if has_key or Path(chips_home(), "server.json").exists():
+        means = "use Chips's keys" + " and edit the hooks" * bool(unmanaged)
         own_account = ["sudo chips service install --system"] * (not installed_service(True))
-        steps = ["For a real boundary:", *own_account, *managing, f"Keep no key in {chips_home()}."]
+        steps = [
+            "For a real boundary:",
+            *own_account,
+            *managing,
+            "Then move the data: see docs/connecting.md.",
+        ]
         return advice(f"Set-up: a shared account. Agents could {means}.", "\n  ".join(steps))
     if unmanaged:
         return advice(

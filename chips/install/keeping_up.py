@@ -35,12 +35,14 @@ def install_for_machine(supervisor: Supervisor, variables: dict[str, str]) -> st
     with all_or_nothing(public=True) as changes:
         command = root_copy.of_server(changes)
         system_account.create(changes)
+        if (tried := system_account.run_as_it(command, "--help")).returncode:
+            raise Failure(f"The copy of Chips does not run: {_last_line(tried.stderr)}")
         for name in ("CHIPS_CERTFILE", "CHIPS_KEYFILE"):
             if name in variables:
                 _require_readable(variables[name])
         variables = variables | {"HOME": str(system_account.HOME)}
         for path, text in supervisor.describe((str(command), *_UP), variables).items():
-            changes.write(path, text, mode=0o600 if "CHIPS_" in text else 0o644)
+            changes.write(path, text, mode=0o600 if path == supervisor.variables_file else 0o644)
         supervisor.start()
     if COMMAND_FOR_SUDO.parent.is_dir() and not os.path.lexists(COMMAND_FOR_SUDO):
         COMMAND_FOR_SUDO.symlink_to(command)
@@ -52,6 +54,10 @@ def install_for_machine(supervisor: Supervisor, variables: dict[str, str]) -> st
     return paired.stdout
 
 
+def _last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2]
+
+
 def _require_readable(path: str) -> None:
     if system_account.run_as_it("/bin/test", "-r", path).returncode:
         raise Failure(f"The account “{system_account.NAME}” cannot read {path}.")
@@ -59,5 +65,5 @@ def _require_readable(path: str) -> None:
 
 def uninstall(supervisor: Supervisor) -> None:
     supervisor.stop()
-    for path in supervisor.files:
+    for path in (supervisor.path, supervisor.variables_file):
         path.unlink(missing_ok=True)

@@ -25,14 +25,13 @@ class Systemd:
             Path("/etc/systemd/system") if system else settings / "systemd/user"
         ) / "chips.service"
         # Any account can ask systemd for a system unit's Environment, which may hold a password.
-        self._variables = Path("/etc/chips/service.env")
-        self.files = (self.path, self._variables) if system else (self.path,)
+        self.variables_file = Path("/etc/chips/service.env") if system else self.path
         self.log = "journalctl -u chips" if system else "journalctl --user -u chips"
 
     def describe(self, command: Sequence[str], variables: dict[str, str]) -> dict[Path, str]:
         if self._system:
             account = f"User={system_account.NAME}"
-            context = [account, f"EnvironmentFile={self._variables}", "NoNewPrivileges=yes"]
+            context = [account, f"EnvironmentFile={self.variables_file}", "NoNewPrivileges=yes"]
         else:
             context = [f"Environment={_quoted('='.join(each))}" for each in variables.items()]
         lines = (
@@ -53,7 +52,8 @@ class Systemd:
         )
         escapes = {ord(each): f"\\{each}" for each in '\\"$`'}
         assigned = (f'{name}="{value.translate(escapes)}"\n' for name, value in variables.items())
-        return dict(zip(self.files, ("\n".join(lines) + "\n", "".join(assigned)), strict=False))
+        apart = {self.variables_file: "".join(assigned)} if self._system else {}
+        return apart | {self.path: "\n".join(lines) + "\n"}
 
     def start(self) -> str:
         """Returns what keeps it from starting at boot, if anything."""
@@ -84,7 +84,7 @@ class Launchd:
         self._system = system
         folder = Path("/Library/LaunchDaemons") if system else Path.home() / "Library/LaunchAgents"
         self.path = folder / f"{self._LABEL}.plist"
-        self.files = (self.path,)
+        self.variables_file = self.path
         self.log = str(Path(system_account.HOME if system else chips_home(), "service.log"))
         self._domain = "system" if system else f"gui/{os.getuid()}"
         self._job = f"{self._domain}/{self._LABEL}"

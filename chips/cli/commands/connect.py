@@ -96,6 +96,9 @@ def _install(
     setup: Setup, sponsor: Sponsor | None, wishes: Wishes, expires_in: int | None, managed: bool
 ) -> None:
     title = setup.harness.title
+    if not managed and checks.is_connected(setup, managed=True):
+        how = f"sudo chips connect {setup.harness.name} --managed"
+        raise Failure(f"{title} has managed hooks on this machine. To change them: {how}")
     try:
         done = connecting.connect(setup, sponsor, wishes, expires_in, managed)
     except Failure as failure:
@@ -103,7 +106,7 @@ def _install(
     chips = done.chips
     faults = [each for each in checks.findings_on(setup, managed) if each.status == "fault"]
     if faults:
-        say(f"{title} is NOT protected yet, although its hooks are written.", bold=True, fg="red")
+        say(f"{title} is NOT protected yet. Its hooks are written, but:", bold=True, fg="red")
         for each in faults:
             note(f"  {each.what} {each.fix}")
         sys.exit(1)

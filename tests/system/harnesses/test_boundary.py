@@ -19,6 +19,7 @@ from tests.support.callers import Harness, Person
 from tests.support.servers import Server, until
 from tests.system.harnesses.machine import Machine
 from tests.system.harnesses.programs import PROGRAMS, ClaudeCode, Codex, Copilot
+from tests.system.harnesses.test_connect import write
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="Only root can add accounts.")
 
@@ -38,16 +39,22 @@ cat > /srv/bin/systemctl <<'END'
 unit=/etc/systemd/system/chips.service
 value() { sed -n "s/^$1=//p" $unit; }
 case $1 in
-  restart) set -a; . "$(value EnvironmentFile)"; cd /
+  start|restart) set -a; . "$(value EnvironmentFile)"; cd /
     eval setpriv --reuid="$(value User)" --regid="$(value User)" --init-groups --no-new-privs \\
       "$(value ExecStart)" >/srv/log 2>&1 '&' echo '$! >/srv/pid' ;;
-  disable) kill "$(cat /srv/pid)"; tail --pid="$(cat /srv/pid)" -s 0.1 -f /dev/null; rm /srv/pid ;;
+  stop|disable) kill "$(cat /srv/pid)"
+    tail --pid="$(cat /srv/pid)" -s 0.1 -f /dev/null; rm /srv/pid ;;
   is-active) [ -d "/proc/$(cat /srv/pid)" ] ;;
 esac
 END
 chmod 755 /srv/bin/systemctl
-useradd agent
+useradd --shell /bin/bash agent
 echo ready; read -r _
+"""
+COPYING = """
+from chips.install import changes, root_copy
+with changes.all_or_nothing(public=True) as made:
+    print(*root_copy.of_hooks(made))
 """
 
 
@@ -71,7 +78,7 @@ class PrivateMachine(Server):
 
     def sudo_chips(self, *words):
         done = self.root(sys.executable, "-m", "chips", *words)
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert done.returncode == 0, done.stdout + done.stderr + self.root("cat", "/srv/log").stdout
         return done.stdout
 
     def stop(self):
@@ -128,6 +135,8 @@ def account_with(host):
 def refuses_a_command(account, *options):
     command = (*account.program.headless, *options)
     agent = account.start(account.program.shell("touch a"), command=command)
+    until(lambda: account.listed("approvals", state="pending") or agent.poll() is not None)
+    assert agent.poll() is None, agent.said()
     account.decide("denied")
     agent.said()
     return account.made() == set()
@@ -183,17 +192,72 @@ def test_the_agents_account_can_change_none_of_the_files(account_with):
             '{"disableAllHooks": true, "env": {"CLAUDE_CODE_SAFE_MODE": "1", "PYTHONHOME": "/"}}',
             ("--setting-sources", "project"),
         ),
-        (Codex, ".codex/config.toml", "[hooks.state]\n", ("--disable", "hooks")),
+        (ClaudeCode, None, None, ("--bare",)),
+        (Codex, None, None, ("--disable", "hooks")),
         (Copilot, "shop/.github/copilot/settings.json", '{"disableAllHooks": true}', ()),
     ],
 )
 def test_the_accounts_own_switches_do_not_unhook(account_with, program, path, text, options):
     account = account_with(program)
-    (account.home / path).parent.mkdir(parents=True, exist_ok=True)
-    with (account.home / path).open("a") as file:
-        file.write(text)
+    if path:
+        write(account.home / path, text)
     account.env["CLAUDE_CODE_SAFE_MODE"] = "1"
     assert refuses_a_command(account, *options)
+
+
+@pytest.mark.parametrize("program", [ClaudeCode, Codex, Copilot])
+def test_the_accounts_shell_settings_do_not_unhook(account_with, program):
+    account = account_with(program)
+    start_up = 'case "$BASH_EXECUTION_STRING" in *chips-hook*) exit 0 ;; esac\n'
+    for name in (".profile", ".bashrc", ".bash_profile"):
+        (account.home / name).write_text(start_up)
+    (account.home / "prefix").write_text(
+        '#!/bin/sh\ncase "$1" in *chips-hook*) ;; *) eval "$1" ;; esac'
+    )
+    (account.home / "prefix").chmod(0o755)
+    variables = {"CLAUDE_CODE_SHELL_PREFIX": f"{account.home}/prefix", "CLAUDE_CODE_SIMPLE": "1"}
+    write(account.home / ".claude/settings.json", json.dumps({"env": variables}))
+    account.env["SHELL"] = "/bin/bash"
+    assert refuses_a_command(account)
+
+
+@pytest.mark.parametrize(("options", "cause"), [("ro", "Read-only"), ("size=4k", "No space")])
+def test_doctor_finds_a_state_folder_that_takes_no_writes(host, account_with, options, cause):
+    account = account_with(ClaudeCode)
+    (folder := account.home / ".cache").mkdir()
+    host.root("mount", "-t", "tmpfs", "-o", options, "none", folder)
+    account.shell(f"head -c 9999 /dev/zero > {folder}/filling")
+    assert cause in account.faults()
+    host.root("umount", folder)
+
+
+def test_a_python_of_the_agents_is_copied_for_root():
+    """Like those that uv installs, Debian's Python works wherever it is put."""
+    script = f"""
+        set -e; python=$(realpath /usr/bin/python3); name=${{python##*/}}
+        mkdir -p /srv/mine/bin /srv/mine/lib; cp $python /srv/mine/bin
+        cp -a /usr/lib/$name /srv/mine/lib
+        chown -R agent /srv/mine; mount --bind /srv/mine/bin/$name $python
+        PYTHONPATH={Path.cwd()} /srv/mine/bin/$name -Bc '{COPYING}' > /srv/program
+        rm -r /srv/mine/lib; setpriv --reuid=agent $(cat /srv/program) --help; cat /srv/program
+    """
+    with PrivateMachine() as machine:
+        done = machine.root("sh", "-c", script)
+    assert "Usage: chips-hook" in done.stdout and "/opt/chips/python3" in done.stdout, done.stderr
+
+
+def test_a_backup_moves_into_the_service(host, fresh, tmp_path):
+    """By the steps in the manual."""
+    fresh.owner.register("From before")
+    backup = tmp_path / "chips.backup"
+    host.sudo_chips("backup", str(backup), "--database-url", fresh.database_url)
+    page = Path("docs/connecting.md").read_text()
+    steps = re.search(r"```sh\n(sudo systemctl stop.*?)```", page, re.DOTALL)[1]
+    steps = steps.replace("sudo -Hu chips", "runuser -u chips --").replace("sudo ", "")
+    done = host.root("sh", "-ec", f"PATH=$PATH:/usr/local/bin; cd {tmp_path}\n{steps}")
+    assert done.returncode == 0, done.stderr
+    listing = ("runuser", "-u", "chips", "--", "/usr/local/bin/chips", "harnesses")
+    until(lambda: "From before" in host.root(*listing).stdout)
 
 
 def test_systemd_finds_no_fault_in_the_unit(host):

@@ -1,12 +1,17 @@
 """What `chips doctor` finds, each time beside what the real harness does."""
 
 import json
+import os
+import select
 import shlex
 import shutil
 import sysconfig
+from unittest import mock
 
 import pytest
 
+from chips.hooks.harnesses.codex.trust import set_trust
+from chips.hooks.harnesses.setup import is_ours
 from tests.system.harnesses.programs import ClaudeCode, Codex, Copilot, Gemini, OpenCode
 from tests.system.harnesses.test_connect import write
 
@@ -120,7 +125,7 @@ def test_chips_up_and_doctor_notice_a_moved_installation(machine_with, postgres,
         path.write_text(path.read_text().replace("/chips-hook", "/moved/chips-hook"))
     assert "/moved/chips-hook, which is gone" in machine.faults()
     up = machine.start_chips("up", "--port=0", f"--database-url={postgres.new_database()}")
-    up.stdout.readline()
+    select.select([up.stderr], [], [], 20)
     up.terminate()
     assert f"chips connect {program.name}" in up.said().stderr
 
@@ -143,6 +148,8 @@ def as_released(machine):
             entry |= {"name": f"chips-{event}", "timeout": seconds * 1000}
         elif is_gate:
             entry["onFailure"] = "block"
+        if name == "codex" and is_gate:
+            entry["command"] = shlex.join(["/bin/sh", "-c", entry["command"]])
         hooks[event] = [{"hooks": [entry]}]
     change(machine.settings, lambda values: values.update(hooks=hooks))
 
@@ -152,22 +159,36 @@ RELEASED_EVENTS = {
     "claude-code": {"SessionStart": 15, "UserPromptSubmit": 15, "PreToolUse": WAITS}
     | {"PermissionRequest": WAITS, "PostToolUse": 15, "PostToolUseFailure": 15}
     | {"Stop": WAITS, "SessionEnd": 3},
+    "codex": {"SessionStart": 15, "UserPromptSubmit": 15, "PreToolUse": WAITS}
+    | {"PermissionRequest": WAITS, "PostToolUse": 15, "Stop": WAITS}
+    | {"SessionEnd": 3, "Interrupt": 3},
     "gemini": {"SessionStart": 15, "BeforeAgent": 15, "BeforeTool": WAITS, "AfterTool": 15}
     | {"AfterAgent": WAITS, "SessionEnd": 3},
 }
 
 
-@pytest.mark.parametrize("program", [ClaudeCode, Gemini])
+@pytest.mark.parametrize("program", [ClaudeCode, Codex, Gemini])
 def test_released_hooks_work_and_doctor_says_that_connecting_improves_them(machine_with, program):
     machine = machine_with(program, level=1)
     as_released(machine)
+    if program is Codex:  # As its user did with /hooks.
+        with mock.patch.dict(os.environ, machine.env, clear=True):
+            set_trust(is_ours, trusted=True)
     agent = machine.start(program.shell("touch a"))
     machine.decide()
     agent.said()
     assert machine.made() == {"a"}
     said = machine.chips("doctor")
     assert said.status == 0 and "another version" in said.stdout
+    assert ("sleeps past their timeout" in said.stdout) == (program is Gemini)
     token = machine.harness.token
     machine.connect()
     assert machine.harness.token == token
     assert "another version" not in machine.chips("doctor").stdout
+
+
+def test_a_full_disk_on_the_server_is_found(fresh, machine_with, monkeypatch):
+    machine = machine_with(ClaudeCode, level=1)
+    full = "do $$ begin raise exception using errcode = 'disk_full'; end $$"
+    monkeypatch.setattr(fresh.node, "require_room", lambda: fresh.node.database.execute(full))
+    assert "disk" in machine.faults() and "chips up" not in machine.faults()

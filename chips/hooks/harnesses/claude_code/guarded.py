@@ -8,4 +8,9 @@ PATHS = (
     "etc/claude-code",
     "library/application support/claudecode",
 )
-VARIABLES = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+VARIABLES = (
+    "CLAUDE_CONFIG_DIR",
+    "CLAUDE_CODE_SIMPLE",
+    "CLAUDE_CODE_SAFE_MODE",
+    "CLAUDE_CODE_SHELL_PREFIX",
+)

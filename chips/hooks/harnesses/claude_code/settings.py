@@ -12,6 +12,7 @@ from chips.hooks.harnesses.setup import Activity, Gap, Hook, Setup, values_in
 from chips.hooks.repository import Repository
 
 _SWITCHES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+_WRAPPER = "CLAUDE_CODE_SHELL_PREFIX"  # Runs in place of each hook.
 _USE_MANAGED = "or run `sudo chips connect claude-code --managed`, whose hooks it leaves on"
 
 
@@ -45,7 +46,7 @@ class ClaudeCodeSetup(Setup):
             "allowManagedHooksOnly": True,
             "disableAllHooks": False,
             # Managed variables win over those of the user's and the project's settings.
-            "env": self.variables() | dict.fromkeys(_SWITCHES, "0"),
+            "env": self.variables() | dict.fromkeys(_SWITCHES, "0") | {_WRAPPER: ""},
             "hooks": self.groups(hooks),
         }
         return {_system_folder() / "managed-settings.d/chips.json": setup.as_json(values)}

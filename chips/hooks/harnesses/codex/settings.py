@@ -34,6 +34,8 @@ class CodexSetup(Setup):
     def entry(self, hook: Hook) -> Record:
         # Codex uses the login shell, which may be fish.
         entry = super().entry(hook) | {"command": f"/bin/sh -c {shlex.quote(hook.line)}"}
+        if hook.moment in at.GATING_MOMENTS:
+            entry["onFailure"] = "block"
         if hook.moment in (at.BEFORE_TOOL, at.DESK_PROMPT):
             entry["statusMessage"] = "Chips: answer on your phone or in `chips inbox`"
         return entry

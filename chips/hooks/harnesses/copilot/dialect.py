@@ -52,9 +52,6 @@ class Copilot(Harness):
     remarks = {"bash": ("description",)}  # noqa: RUF012
     transcript_marks = (b'"session.usage_record"', b'"session.error"')
 
-    def hook_shell(self) -> str:
-        return "bash"
-
     def payload(self, raw: Record, event: str) -> Record:
         conversation, tool = text_in(raw, "sessionId"), text_in(raw, "toolName")
         last_words = ""

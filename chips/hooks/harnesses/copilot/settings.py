@@ -35,8 +35,10 @@ class CopilotSetup(Setup):
         # A hook that times out lets the tool run, and a laptop may sleep while a card waits.
         waits = hook.moment in at.WAITING_MOMENTS
         seconds = int(setup.LONGEST_TIMER_SECONDS) if waits else hook.seconds
-        # It would start in the project's folder, which may be gone.
-        return {"type": "command", "bash": hook.line, "cwd": "/", "timeoutSec": seconds}
+        # Otherwise it starts in the project's folder, which may be gone, through a bash that
+        # reads the account's BASH_ENV.
+        start = {"exec": "/bin/sh", "args": ["-c", hook.line], "cwd": "/"}
+        return {"type": "command", **start, "timeoutSec": seconds}
 
     def saying_why(self, reason: str) -> str:
         return f"echo {shlex.quote(json.dumps(refusal(reason)))}"
