@@ -5,11 +5,13 @@ from typing import Any
 import click
 
 from chips.cli.device import Client, Record, find
-from chips.cli.terminal.cards import ask_id, ask_path
+from chips.cli.terminal.cards import ask_id, ask_path, listed
 from chips.client.errors import Failure
 from chips.core.ids import read_id
 
 ask_argument = click.argument("typed", metavar="ID")
+
+_VERBS = {"approved": "Approved", "edited": "Approved as edited", "denied": "Denied"}
 
 
 def pending(client: Client, **filters: Any) -> list[Record]:
@@ -37,6 +39,18 @@ def fetch_approval(client: Client, typed: str) -> Record:
 
 
 def decide(client: Client, approval: Record, decision: str, **fields: Any) -> str:
-    """Send the decision, and say what was decided."""
-    client.send("approval.resolved", approval_id=ask_id(approval), decision=decision, **fields)
-    return f"{decision.capitalize()}: {approval['headline']}"
+    """Send the decision, and say what came of it."""
+    now = client.send(
+        "approval.resolved", approval_id=ask_id(approval), decision=decision, **fields
+    )
+    if now["state"] == "pending":
+        count = f"{len(now['agreed'])} of {now['quorum']}"
+        return f"Agreed, {count}: {now['headline']}. Waiting for {listed(now['waiting_for'])}."
+    return f"{_VERBS[decision]}: {now['headline']}"
+
+
+def approve_as_shown(client: Client, approval: Record, **fields: Any) -> str:
+    """A yes to an edited approval repeats the edit, so it can count for no other."""
+    if (edit := approval["updated_input"]) is None:
+        return decide(client, approval, "approved", **fields)
+    return decide(client, approval, "edited", updated_input=edit, **fields)

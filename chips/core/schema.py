@@ -1,6 +1,6 @@
 """Between attrs classes and JSON values: strict for what callers send, plain for what is stored."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from decimal import Decimal
 from functools import cache
@@ -96,6 +96,17 @@ def _sequence(hint: Any) -> Hook:
     return hook
 
 
+def _mapping(hint: Any) -> Hook:
+    inner = _strict.get_structure_hook(Mapping[get_args(hint)])  # type: ignore[misc]
+
+    def hook(value: Any, _: Any) -> Any:
+        if type(value) is not dict:
+            raise ValueError("must be an object")
+        return inner(value, hint)
+
+    return hook
+
+
 def _object(cls: type) -> Hook:
     omitted: dict[str, Any] = {
         f.name: override(omit=True) for f in attrs.fields(cls) if is_set_by_chips(f)
@@ -117,6 +128,7 @@ _strict.register_structure_hook(Decimal, _number)
 _strict.register_structure_hook_func(_is_a(Literal), _one_of)
 _strict.register_structure_hook_factory(attrs.has, _object)
 _strict.register_structure_hook_factory(_is_a(tuple), _sequence)
+_strict.register_structure_hook_factory(_is_a(dict), _mapping)
 _strict.register_structure_hook_factory(_is_a(Annotated), _bounded)
 
 

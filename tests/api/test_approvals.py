@@ -149,3 +149,22 @@ def test_what_happened_replays_to_what_is_stored(chips, harness):
     chips.owner.decide(harness.ask(harness.start_run())["approval_id"], scope="always")
     finding = chips.owner.verify()
     assert (finding["ok"], finding["problem"]) == (True, None)
+
+
+@pytest.mark.parametrize(
+    "slip", ["person_onyl", "personOnly", "needs-person", "approver", "qourum", "risks", "external"]
+)
+def test_a_near_miss_of_a_field_that_tightens_an_ask_is_refused(harness, slip):
+    refused = harness.ask(command="ls", **{slip: True})
+    assert (refused.status, refused.json["error"]["issues"][0]["path"]) == (422, slip)
+
+
+def test_any_other_unknown_field_is_only_ignored(harness):
+    others = ["expires_at", "project_id", "summary", "tool_use_id"]
+    assert harness.ask(**dict.fromkeys(others, "x"))["ignored"] == others
+
+
+@pytest.mark.parametrize("field", ["context", "input_schema"])
+@pytest.mark.parametrize("value", ["text", [["a", "b"]], 5])
+def test_what_must_be_an_object_is_refused_otherwise(harness, field, value):
+    assert f"{field} must be an object" in harness.ask(**{field: value}).message

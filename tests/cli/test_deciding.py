@@ -1,10 +1,13 @@
 import os
 import pty
+import re
 import select
+import socket
 import time
 
 import pytest
 
+from chips.cli.device import Client
 from chips.cli.terminal.desk import SETTLE_SECONDS
 from chips.core.ids import new_id
 from tests.support.servers import until
@@ -72,6 +75,50 @@ def test_a_standing_yes_that_can_leave_no_rule_approves_nothing(cli, agent):
     approval = agent.ask(action={"kind": "pay", "money_usd": 5})
     assert "nothing was approved" in cli.refusal("approve", approval, "--always")
     assert agent.approval(approval)["state"] == "pending"
+
+
+def test_remembering_takes_the_width_that_was_chosen(cli, agent):
+    approval = agent.ask("git push origin main")
+    assert "Remembering similar (the default) would allow" in cli("show", approval)
+    assert "exactly" in cli("approve", approval, "--always", "--width", "exact")
+    assert agent.approval(agent.ask("git push origin main"))["resolution"] == "approved"
+    assert agent.approval(agent.ask("git push origin next"))["resolution"] is None
+
+
+def test_two_people_approve_and_only_the_edit_that_was_shown(server, cli, agent):
+    other = server.owner.add(server.owner.invite(name="Second"), agent.harness.space_id)
+    approval = agent.ask("make prod", quorum=2, context={"Job": "deploy #7"})
+    assert cli("approve", approval) == "Agreed, 1 of 2: make prod. Waiting for Second.\n"
+    assert "(1 of 2) make prod" in cli("inbox")
+    other.decide(approval, "edited", updated_input={"command": "make staging"})
+    assert "Second edited this ask" in cli.refusal("approve", approval)
+    shown = cli("show", approval)
+    assert "1 of 2 have agreed: Second" in shown and "deploy #7" in shown
+    seen = re.search(r"--as-edited (\w+)", shown)[1]
+    other.decide(approval, "edited", updated_input={"command": "make test"})
+    assert "nothing was approved" in cli.refusal("approve", approval, "--as-edited", seen)
+    seen = re.search(r"--as-edited (\w+)", cli("show", approval))[1]
+    assert cli("approve", approval, "--as-edited", seen) == "Approved as edited: make test\n"
+    assert "Edited and approved by Second and Owner." in cli("show", approval)
+
+
+def test_a_hand_on_shows_its_note_and_an_admin_denies_from_outside(server, cli, agent):
+    member = server.owner.add(server.owner.invite(name="Third"), agent.harness.space_id)
+    approval = agent.ask()
+    cli("hand-on", approval, "Third", "--reason", "Your service")
+    assert "Handed on by Owner\nwith the note\n│ Your service" in cli("show", approval)
+    theirs = member.register()
+    stuck = theirs.ask()["approval_id"]
+    cli("deny", stuck, "--reason", "Stuck")
+    assert theirs.wait(stuck)["reason"] == "Closed by Owner: Stuck"
+
+
+def test_the_list_gives_up_on_a_server_that_never_answers(cli, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as stalled:
+        client = Client(f"http://127.0.0.1:{stalled.getsockname()[1]}")
+        client._chips.patience = 0.2
+        monkeypatch.setattr(Client, "load", lambda: client)
+        assert cli.refusal("inbox", "--list").startswith("chips: ")
 
 
 def ask_colour(agent, *more):

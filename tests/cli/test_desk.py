@@ -8,6 +8,11 @@ from rich.cells import cell_len
 
 from chips.cli.terminal.desk import LINGER_SECONDS, SETTLE_SECONDS, Desk
 
+ABSENT = (
+    *("goal", "question", "effect", "why", "parts", "context"),
+    *("requester", "updated_input", "handed_on", "approvers_named"),
+)
+
 
 class Scene:
     def __init__(self):
@@ -16,21 +21,22 @@ class Scene:
         self.desk = Desk(lambda identifier: self.asks[identifier], lambda: self.now)
 
     def arrives(self, identifier, command="ls"):
-        self.asks[identifier] = dict.fromkeys(("goal", "question", "effect", "why", "parts")) | {
+        self.asks[identifier] = dict.fromkeys(ABSENT) | {
+            "quorum": 1,
             "approval_id": identifier,
             "harness_name": "agent",
             "space_title": "Work",
             "state": "pending",
             "action": {"kind": "shell.exec", "input": {"command": command}},
             "risk": [],
-            "rules": [],
+            "spans": [],
             "fallback": "deny",
             "expires_at": (datetime.now(UTC) + timedelta(minutes=15)).isoformat(),
         }
         return self.refresh()
 
     def closes(self, identifier):
-        closed = {"state": "resolved", "resolution": "denied", "resolved_by_name": "Reviewer"}
+        closed = {"state": "resolved", "ending": {"code": "denied", "words": "Denied by Reviewer."}}
         self.asks[identifier] = self.asks[identifier] | closed
         return self.refresh()
 
@@ -119,3 +125,14 @@ def test_rows_fit_the_screen_and_obey_nothing_in_the_agents_text(scene, width):
     assert len(rows) == 24 and max(map(cell_len, rows)) <= width
     assert r"\x1b[2J\r\u202e" in "".join(row.removeprefix("┆ ") for row in rows)
     assert "│ Policy: all is well" in rows
+
+
+def test_a_card_that_is_edited_on_screen_must_be_read_again(scene):
+    scene.arrives("apr_1", "make test")
+    scene.now += SETTLE_SECONDS
+    edit = {"updated_input": {"command": "make prod"}, "edited_by": {"name": "Reviewer"}}
+    scene.asks["apr_1"] = scene.asks["apr_1"] | edit
+    scene.desk.redraw(["apr_1"])
+    assert "make prod" in scene.refresh()
+    assert scene.decided_by("a", after=0) is None
+    assert scene.decided_by("a") == "apr_1"

@@ -14,6 +14,7 @@ from chips.core.admission.prepared import Prepared
 from chips.core.catalog import project
 from chips.core.draft import Draft
 from chips.core.events.asks import ApprovalRequest, ApprovalResolved
+from chips.core.events.workspace import MembershipAdded, PersonAdded
 from chips.core.ids import new_id
 from chips.core.log import GENESIS, Actor, Head
 from chips.core.policy import read_action
@@ -92,7 +93,7 @@ class World:
     async def deadlines(self):
         return await self.query(
             lambda: {
-                ask.approval_id: ask.expires_at
+                ask.approval_id: ask.next_due()
                 for ask in self.records.values()
                 if isinstance(ask, Approval) and ask.state == "pending"
             }
@@ -103,23 +104,39 @@ class World:
             self.commit, lambda d: [i for i in ids if closing.expire(d, i, Prepared())]
         )
 
-    def ask(self, expires_in=3600):
+    def join(self, name):
+        """A new person in the harness's space."""
+        added = PersonAdded(participant_id=new_id("usr"), name=name, role="member")
+        space_id = self.records[Harness, self.caller.actor.id].home_space_id
+        joined = MembershipAdded(space_id=space_id, participant_id=added.participant_id)
+        self.commit(lambda draft: [draft.append(self.owner, each) for each in (added, joined)])
+        return Actor("person", added.participant_id)
+
+    def logged(self, event_type):
+        return [link.entry for link in self.links if link.entry.event.type == event_type]
+
+    def ask(self, expires_in=3600, **fields):
         approval_id = new_id("apr")
         event = ApprovalRequest(
             idempotency_key=approval_id,
             approval_id=approval_id,
             action=ACTION,
             expires_in=expires_in,
+            **fields,
         )
         prepared = Prepared(read_action(ACTION, (), guarded_paths=()))
         self.commit(lambda draft: submit(draft, self.caller.actor, event, prepared))
         return approval_id
 
-    def decide(self, approval_id, decision="approved"):
+    def decide(self, approval_id, decision="approved", by=None, edit=None):
         event = ApprovalResolved(
-            idempotency_key=new_id("evt"), approval_id=approval_id, decision=decision
+            idempotency_key=new_id("evt"),
+            approval_id=approval_id,
+            decision=decision,
+            updated_input=edit,
         )
-        self.commit(lambda draft: submit(draft, self.owner, event, Prepared()))
+        prepared = Prepared(read_action(ACTION, (), guarded_paths=()))
+        self.commit(lambda draft: submit(draft, by or self.owner, event, prepared))
 
     def revoke(self):
         ids = self.caller.actor.id, self.caller.credential_id

@@ -42,3 +42,31 @@ async def test_an_expiry_is_tried_again_once_the_database_is_back(autojump_clock
     await trio.sleep(10)
     world.is_away = False
     assert (await world.wait(approval_id)).resolution == "expired"
+
+
+async def test_two_processes_remind_once_and_escalate_once_each_on_time(
+    autojump_clock, world, nursery
+):
+    nursery.start_soon(Expiry(world.fanout, world.now, world.deadlines, world.expire).run)
+    further = world.join("On call")
+    asked = world.ask(9, remind_after=2, escalate_after=5, escalate_to=(further.id,))
+    approval = await world.wait(asked)
+    assert approval.approvers == (world.owner.id, further.id)
+    steps = ("approval.reminded", "approval.escalated", "approval.resolved")
+    moments = [[(e.ts - approval.asked_at).seconds for e in world.logged(each)] for each in steps]
+    assert moments == [[2], [5], [9]]
+
+
+async def test_an_ask_that_cannot_be_closed_holds_up_no_other(autojump_clock, world):
+    stuck, *others = [world.ask(expires_in=2) for _ in range(7)]
+
+    async def expire(ids):
+        if stuck in ids and trio.current_time() < 4:
+            raise ValueError("It fails")
+        return await world.expire(ids)
+
+    world.expiry._expire = expire
+    for approval_id in others:
+        await world.wait(approval_id)
+    assert trio.current_time() == 2
+    assert (await world.wait(stuck)).resolution == "expired"

@@ -81,3 +81,11 @@ def test_a_harness_may_only_withdraw_a_question_that_names_approvers(harness):
     assert harness.send("question.answered", ask_id=ask_id, answers=ANSWERS).status == 403
     withdrawn = harness.send("question.answered", ask_id=ask_id, answers=[])
     assert (withdrawn["state"], withdrawn["resolved_by"]) == ("resolved", harness.id)
+
+
+@pytest.mark.parametrize(("several", "values"), [(False, []), (True, ["staging"])])
+def test_words_replace_a_picked_option_where_one_answer_is_taken(team, harness, several, values):
+    prompt = QUESTIONS[0] | {"allow_free_text": True, "multi_select": several}
+    ask_id = question(harness, questions=[prompt])["ask_id"]
+    given = {"question_id": "target", "values": ["staging"], "free_text": "The canary"}
+    assert answer(team.keeper, ask_id, [given])["answers"] == [given | {"values": values}]

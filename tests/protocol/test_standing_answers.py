@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.protocol.team import new_space, shell_rule
+from tests.protocol.team import issue_paths, new_space, shell_rule
 
 COMMIT = "git commit -m one"
 
@@ -149,3 +149,52 @@ def test_explain_gives_the_verdict_that_an_ask_would_get_and_logs_nothing(team, 
         "deny",
         harness.ask(action=action)["reason"],
     )
+
+
+@pytest.mark.parametrize(("width", "next_push"), [(None, "approved"), ("exact", None)])
+def test_the_width_says_how_much_is_remembered(team, harness, width, next_push):
+    asked = harness.ask(command="git push origin main")
+    team.keeper.decide(asked["approval_id"], scope="always", width=width)
+    assert resolution(harness, command="git push origin main") == "approved"
+    assert resolution(harness, command="git push origin next") == next_push
+    assert resolution(harness, command="git push --force origin main") is None
+
+
+def test_a_width_that_was_not_offered_is_refused(team, harness):
+    asked = harness.ask(command="git push --force", risk=["destructive"])
+    assert issue_paths(team.keeper.decide(asked["approval_id"], scope="always", width="tool"))
+
+
+def test_waiting_asks_that_a_standing_answer_covers_are_settled(team, harness):
+    commands = COMMIT, "git commit -m two", f"git commit -m {'x' * 10_000}", "git push"
+    first, *others = [harness.ask(command=each)["approval_id"] for each in commands]
+    team.keeper.decide(first, scope="always")
+    assert [harness.wait(each, 0)["decided_by"] for each in others] == ["standing"] * 2 + [None]
+
+
+def test_a_new_rule_settles_waiting_asks_or_demands_more_of_them(team, harness):
+    waiting = [harness.ask(command=f"{each} a")["approval_id"] for each in ("touch", "rm", "make")]
+    two = shell_rule("ask", "make", quorum=2)
+    team.keeper.set_policy(harness, 1, shell_rule("allow", "touch"), shell_rule("deny", "rm"), two)
+    assert [harness.wait(each, 0)["resolution"] for each in waiting] == ["approved", "denied", None]
+    assert team.keeper.decide(waiting[2])["resolution"] is None
+
+
+def test_a_standing_answer_rewrites_only_a_page_of_the_others(chips, team, harness):
+    commands = [f"rm {'x' * 1000}{number}" for number in range(40)]
+    for command in commands:
+        asked = harness.ask(command=command)["approval_id"]
+        seq = team.keeper.decide(asked, scope="always", width="exact")["seq"]
+    written = "SELECT sum(length(body)) FROM records WHERE version = $1 AND kind <> 'approval'"
+    assert chips.sql(written, seq)[0][0] < 12_000
+    assert [each["rules"][0]["when"]["command"] for each in standing(harness)] == commands
+    assert {resolution(harness, command=each) for each in commands[::13]} == {"approved"}
+
+
+def test_a_standing_denial_that_an_admin_left_is_not_the_members_to_end(team):
+    harness = team.keeper.register()
+    team.keeper.add(team.admin, harness.space_id)
+    team.admin.decide(harness.ask()["approval_id"], "denied", scope="always")
+    stop = {"harness_id": harness.id, "standing_id": standing(harness)[0]["id"]}
+    assert team.keeper.send("standing.stopped", **stop).status == 403
+    assert team.admin.send("standing.stopped", **stop).status == 201

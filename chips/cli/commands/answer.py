@@ -5,7 +5,7 @@ import click
 from chips.cli.asks import ask_argument, fetch_ask
 from chips.cli.device import Client
 from chips.cli.terminal.answers import prompt_for_answers, read_answer
-from chips.cli.terminal.cards import ask_id, outcome
+from chips.cli.terminal.cards import ask_id
 from chips.cli.terminal.output import counted, interactive, say
 from chips.client.errors import Failure
 
@@ -24,7 +24,7 @@ def answer(typed: str, replies: tuple[str, ...]) -> None:
     if "approval_id" in ask:
         raise Failure("That is an approval. Use `chips approve` or `chips deny`.")
     if ask["state"] != "pending":
-        raise Failure(f"Too late. {outcome(ask)}")
+        raise Failure(f"Too late. {ask['ending']['words']}")
     if not replies and interactive():
         answers = prompt_for_answers(ask)
     elif len(replies) == len(ask["questions"]):

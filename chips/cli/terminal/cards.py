@@ -16,6 +16,10 @@ from attrs import frozen
 
 from chips.cli.device import Record
 from chips.cli.terminal.output import local_time
+from chips.core.actions import Rule
+from chips.core.ids import digest
+from chips.core.policy.phrases import describe
+from chips.core.schema import from_json
 from chips.core.text import one_line, visible
 
 _BAR = "│ "
@@ -63,28 +67,26 @@ def as_text(value: Any, indent: int | None = None) -> str:
 
 
 def rule_text(rule: Record) -> str:
-    when = {name: value for name, value in (rule.get("when") or {}).items() if value is not None}
-    narrowed = " and ".join(f"{name} {as_text(value)}" for name, value in when.items())
-    return f"{rule['decision']} {rule['match']}" + (f" when {narrowed}" if narrowed else "")
+    return describe(from_json(Rule, rule))
 
 
-def outcome(ask: Record) -> str:
-    if ask.get("resolution") == "expired" or ask.get("timed_out"):
-        return "Expired: nobody answered in time."
-    verb = (ask.get("resolution") or "answered").capitalize()
-    who = ask.get("resolved_by_name") or "Chips"
-    if ask.get("decided_by") == "harness":
-        who = f"the harness itself ({who})"
-    return f"{verb} by {who}" + (f": {ask['reason']}" if ask.get("reason") else ".")
+def edit_tag(approval: Record) -> str:
+    """Names the edit that a card shows, so that a command can agree to that one and no later."""
+    return digest(as_text(approval["updated_input"]))[:6]
+
+
+def listed(people: Iterable[Record]) -> str:
+    return ", ".join(person["name"] for person in people)
 
 
 def card(ask: Record) -> list[Line]:
     who_and_where = dict.fromkeys((ask["harness_name"], ask["space_title"]))
+    whose = f", for {ask['requester']['name']}" if ask["requester"] else ""
     return [
-        Line(" in ".join(filter(None, who_and_where)), bold=True),
+        Line(" in ".join(filter(None, who_and_where)) + whose, bold=True),
         *([Line(f"Goal: {one_line(ask['goal'])}", dim=True)] if ask["goal"] else []),
         *(_approval(ask) if "approval_id" in ask else _questions(ask)),
-        *_ending(ask),
+        *(_waiting(ask) if ask["state"] == "pending" else _ending(ask)),
     ]
 
 
@@ -94,14 +96,14 @@ def _block(title: str, text: str | None, bold: bool = False) -> Iterator[Line]:
         yield from (Line(each, bold=bold, quoted=True) for each in text.split("\n"))
 
 
-def _input(value: Any) -> Iterator[Line]:
+def _input(value: Any, bold: bool = True) -> Iterator[Line]:
     if not (isinstance(value, dict) and value):
-        yield from _block("input", None if value is None else as_text(value, 2), bold=True)
+        yield from _block("input", None if value is None else as_text(value, 2), bold)
         return
     # What it acts on comes before what it would write there.
     for name, field in sorted(value.items(), key=lambda item: item[0] not in _LEADING_FIELDS):
         text = field if isinstance(field, str) else as_text(field, 2)
-        yield from _block(f"input.{name}", text, bold=name in _LEADING_FIELDS)
+        yield from _block(f"input.{name}", text, bold and name in _LEADING_FIELDS)
 
 
 def _exact_dollars(usd: Decimal) -> str:
@@ -117,10 +119,17 @@ def _approval(ask: Record) -> Iterator[Line]:
         yield Line(f"Spends {_exact_dollars(Decimal(action['money_usd']))}", "red", bold=True)
     yield Line("")
     yield Line(f"Wants to use {action['kind']}", "cyan", bold=True)
-    yield from _input(action.get("input"))
+    if (edit := ask["updated_input"]) is not None:
+        editor = ask["edited_by"]["name"] if ask["edited_by"] else ask["resolved_by_name"]
+        yield Line(f"As edited by {editor}", "yellow", bold=True)
+        yield from _input(edit)
+        yield Line("In place of", "yellow")
+    yield from _input(action.get("input"), bold=edit is None)
     yield from _block("in the directory", ask.get("cwd"))
     yield from _block("The agent asks", ask["question"])
     yield from _block("The agent says that this will", ask["effect"])
+    for label, text in (ask["context"] or {}).items():
+        yield from _block(f"The agent's context: {one_line(label, 60)}", text)
     if preview := ask.get("preview"):
         title = f"The agent's preview: {preview.get('title') or preview.get('format')}"
         yield from _block(title, preview["body"])
@@ -128,9 +137,15 @@ def _approval(ask: Record) -> Iterator[Line]:
     if ask["why"]:
         yield Line(f"Policy: {ask['why']}")
     yield from _parts(ask["parts"] or [])
-    if ask["state"] == "pending":
-        for rule in ask["rules"] or ():
-            yield Line(f"A standing yes would {one_line(rule_text(rule), 400)}", dim=True)
+    if handed := ask["handed_on"]:
+        yield Line(f"Handed on by {handed['by_name'] or 'an approver'}", "yellow")
+        yield from _block("with the note", handed["note"])
+    if ask["state"] == "pending" and ask["quorum"] > 1:
+        agreed = f": {listed(ask['agreed'])}" if ask["agreed"] else ""
+        yield Line(f"{len(ask['agreed'])} of {ask['quorum']} have agreed{agreed}", "yellow", True)
+    for offer in ask["offers"] if ask["spans"] else ():
+        width = offer["width"] + " (the default)" * offer["default"]
+        yield Line(f"Remembering {width} would {one_line(offer['words'], 400)}", dim=True)
 
 
 def _parts(parts: list[Record]) -> Iterator[Line]:
@@ -155,18 +170,22 @@ def _questions(ask: Record) -> Iterator[Line]:
     yield Line("")
 
 
-def _ending(ask: Record) -> Iterator[Line]:
-    if ask["state"] == "pending":
-        then = f", then: {ask.get('fallback') or ask['on_no_answer']}".replace("_", " ")
-        yield Line(f"{ask_id(ask)} expires {local_time(ask['expires_at'])}{then}", dim=True)
-        return
-    yield Line(outcome(ask), bold=True)
+def _waiting(ask: Record) -> Iterator[Line]:
+    identifier = ask_id(ask)
+    if ask["approvers_named"]:
+        yield Line(f"Waiting for {listed(ask['waiting_for'])}")
     if ask.get("updated_input") is not None:
-        yield from _block("Edited to", as_text(ask["updated_input"], 2))
+        yield Line(f"To agree: chips approve {identifier} --as-edited {edit_tag(ask)}", dim=True)
+    then = (ask.get("fallback") or ask["on_no_answer"]).replace("_", " ")
+    yield Line(f"{identifier} expires {local_time(ask['expires_at'])}, then: {then}", dim=True)
+
+
+def _ending(ask: Record) -> Iterator[Line]:
+    yield Line(ask["ending"]["words"], bold=True)
     for given in ask.get("answers") or ():
         values = [*(given.get("values") or ()), *filter(None, [given.get("free_text")])]
         yield Line(f"  {given['question_id']}: {', '.join(values)}")
-    if ask.get("outcome"):
+    if ask.get("outcome") and ask["ending"]["code"] != "not_run":
         yield from _block(f"Outcome: {ask['outcome']}", ask["outcome_detail"] or "")
 
 

@@ -5,12 +5,12 @@ closes lingers to say so, and a card that has just appeared takes no decision un
 has been still for a moment. A yes also needs the card's last line to have been on screen.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from attrs import define, evolve, field
 
 from chips.cli.device import Record
-from chips.cli.terminal.cards import Line, ask_id, card, outcome
+from chips.cli.terminal.cards import Line, ask_id, card
 from chips.cli.terminal.output import counted, seconds_until, span
 from chips.core.text import one_line
 
@@ -49,11 +49,17 @@ class Desk:
             self._leaves_at = self.clock() + LINGER_SECONDS
             self.status = "It is no longer yours to answer."
             if (closed := self.fetch(ask_id(self.ask)))["state"] != "pending":
-                self.status = outcome(closed)
+                self.status = closed["ending"]["words"]
         if self._leaves_at is not None and self.clock() >= self._leaves_at:
             self._show(None)
         if self.ask is None and self._waiting:
             self._show(self._waiting[0])
+
+    def redraw(self, changed: Collection[str]) -> None:
+        """A card whose ask was edited or agreed to counts as a new one, to be read again."""
+        if self.ask and self._leaves_at is None and ask_id(self.ask) in changed:
+            self._show(ask_id(self.ask))
+            self.status = "This ask has changed."
 
     def done(self, status: str) -> None:
         """The card on screen was answered here."""
@@ -138,7 +144,8 @@ class Desk:
         if self.ask is None or self._leaves_at is not None:
             return {}
         if "approval_id" in self.ask:
-            return {k: v for k, v in _APPROVAL_KEYS.items() if k != "r" or self.ask["rules"]}
+            for_run = "session" in self.ask["spans"]
+            return {key: words for key, words in _APPROVAL_KEYS.items() if key != "r" or for_run}
         first, *others = self.ask["questions"]
         options = () if others or first.get("multi_select") else first.get("options") or ()
         return {str(number): "" for number in range(1, min(len(options), 9) + 1)} | {

@@ -3,7 +3,9 @@
 Nothing here gives an ask to its requester because others are missing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any
 
 from attrs import evolve, frozen
 
@@ -12,7 +14,7 @@ from chips.core.admission import asking
 from chips.core.admission.guests import bring_in
 from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
-from chips.core.events.asks import ApprovalRouted, ApproversChanged, Panel
+from chips.core.events.asks import ApprovalEscalated, ApprovalReassigned, ApprovalRouted, Panel
 from chips.core.log import SYSTEM, Actor, Entry
 from chips.core.panels import everyone_in, panels_of, takes_more_than_the_owner, yeses_missing
 from chips.core.policy import Signoff
@@ -113,12 +115,35 @@ def shortfall(panels: Sequence[Panel]) -> str | None:
     return None
 
 
-def change(
-    draft: Draft, approval: Approval, panels: Sequence[Panel], how: type[ApproversChanged]
+def escalate(
+    draft: Draft, approval: Approval, has_waited: Callable[[Decimal | None], bool]
 ) -> None:
-    Seating.of(draft, approval).admit(panels)
-    changed = how(**asking.about(approval), approvers=everyone_in(panels), panels=tuple(panels))
-    draft.append(SYSTEM, changed)
+    seating = Seating.of(draft, approval)
+    panels = tuple(
+        seating.escalated(panel)
+        if not panel.escalated and has_waited(panel.signoff.escalate_after)
+        else panel
+        for panel in approval.panels
+    )
+    if panels != approval.panels:
+        seating.admit(panels)
+        draft.append(SYSTEM, ApprovalEscalated(**_seated(approval, panels)))
+
+
+def reassign(draft: Draft, approval: Approval) -> bool:
+    """Returns whether enough people are left. Those whom an admin's rule needs come back in."""
+    seating = Seating.of(draft, approval)
+    panels = tuple(map(seating.reviewed, panels_of(approval)))
+    if shortfall(panels):
+        return False
+    seating.admit(panels)
+    if panels != panels_of(approval):
+        draft.append(SYSTEM, ApprovalReassigned(**_seated(approval, panels)))
+    return True
+
+
+def _seated(approval: Approval, panels: tuple[Panel, ...]) -> dict[str, Any]:
+    return asking.about(approval) | {"approvers": everyone_in(panels), "panels": panels}
 
 
 def hand_on(draft: Draft, sender: Actor, event: ApprovalRouted, _: Prepared) -> Entry:
@@ -126,6 +151,8 @@ def hand_on(draft: Draft, sender: Actor, event: ApprovalRouted, _: Prepared) -> 
     asking.require_approver(sender, approval)
     asking.require_open(draft, approval)
     agreed = {each.id for each in approval.agreed}
+    if sender.id in agreed:
+        raise Forbidden("You have already agreed, so you have no answer left to hand on.")
     seating = Seating.of(draft, approval)
     to = seating.named((event.to,))
     if not to:
@@ -136,8 +163,6 @@ def hand_on(draft: Draft, sender: Actor, event: ApprovalRouted, _: Prepared) -> 
         else panel
         for panel in panels_of(approval)
     )
-    if sender.id in agreed:
-        raise Forbidden("You have already agreed, so you have no answer left to hand on.")
     routed = evolve(
         event, approvers=everyone_in(panels), panels=panels, by_name=name_of(draft, sender)
     )

@@ -5,13 +5,11 @@ from decimal import Decimal
 
 from chips.core.access import is_admin, name_of
 from chips.core.admission import approvals, approvers, asking, questions
-from chips.core.admission.approvers import Seating
 from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
-from chips.core.events.asks import ApprovalEscalated, ApprovalReassigned, ApprovalReminded, Cause
+from chips.core.events.asks import ApprovalReminded, Cause
 from chips.core.events.runs import RunCancel
 from chips.core.log import SYSTEM, Actor, Entry
-from chips.core.panels import panels_of
 from chips.core.records.asks import Approval, Question, ask_class
 from chips.core.records.runs import ENDED, Run
 from chips.core.records.workspace import Space
@@ -49,14 +47,7 @@ def _chase(draft: Draft, approval: Approval) -> None:
 
     if not approval.reminded_at and has_waited(approval.remind_after):
         draft.append(SYSTEM, ApprovalReminded(**asking.about(approval)))
-    panels = tuple(
-        Seating.of(draft, approval).escalated(panel)
-        if not panel.escalated and has_waited(panel.signoff.escalate_after)
-        else panel
-        for panel in approval.panels
-    )
-    if panels != approval.panels:
-        approvers.change(draft, approval, panels, ApprovalEscalated)
+    approvers.escalate(draft, approval, has_waited)
 
 
 def withdraw(draft: Draft, ask_ids: Sequence[str], reason: str, cause: Cause = "stopped") -> None:
@@ -89,13 +80,10 @@ def review(draft: Draft, ask_ids: Sequence[str]) -> None:
     """After someone left or lost a role: find who may now answer each ask, or else close it."""
     for ask in pending(draft, ask_ids):
         if isinstance(ask, Question):
-            is_stranded = draft.get(Space, ask.space_id).members.keys().isdisjoint(ask.approvers)
+            can_go_on = not draft.get(Space, ask.space_id).members.keys().isdisjoint(ask.approvers)
         else:
-            panels = tuple(map(Seating.of(draft, ask).reviewed, panels_of(ask)))
-            is_stranded = approvers.shortfall(panels) is not None
-            if not is_stranded and panels != panels_of(ask):
-                approvers.change(draft, ask, panels, ApprovalReassigned)
-        if is_stranded:
+            can_go_on = approvers.reassign(draft, ask)
+        if not can_go_on:
             reason = "Too few of those who could answer are left."
             withdraw(draft, [ask.record_id], reason, "unanswerable")
 

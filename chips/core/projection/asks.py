@@ -24,7 +24,7 @@ A = TypeVar("A", bound=Ask)
 _TELLING_FIELDS = ("command", "file_path", "path", "url", "pattern", "query")
 _SCRIPT_QUESTION = "script.continue"
 _HEADLINE = 200
-_EXCERPT = 2000
+_EXCERPT = 1000
 _MOST_EXCERPTS = 4
 _LONGEST_NOTE = 2000
 
