@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 from attrs import define, field
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from chips.client.endpoint import ROUND_SECONDS, Endpoint, retrying
+from chips.client.endpoint import Endpoint, retrying
 from chips.client.errors import Failure, Unreachable
 from chips.client.errors import Refused as Refused
 from chips.client.flows import block
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 PAGE = 1000
-WAIT_ROUND_SECONDS = ROUND_SECONDS
 _RESTART_SECONDS = 4
 _PASSING = (None, 502, 503, 504)  # No answer at all, or a proxy's or a database's bad moment.
 _PATIENCES_FOR_WORK = 6  # A write or a stream may have more to do than a read.
