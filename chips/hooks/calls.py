@@ -11,7 +11,7 @@ import time
 from chips.client import asks
 from chips.client.endpoint import retry_until
 from chips.client.errors import Failure, Stopped, Unreachable
-from chips.client.ids import new_id
+from chips.client.ids import id_for, new_id
 from chips.client.values import Record, cut, text_in
 from chips.hooks import processes
 from chips.hooks.conversation import STOPPED, Conversation, queue
@@ -150,6 +150,17 @@ class ToolCall:
             if isinstance(failure, Unreachable):  # Too late for the desk: the ask is a person's.
                 raise Failure(f"No answer came before the ask expired. {failure}") from None
             raise
+
+    def must_ask_again(self, ask: Record, run: Record) -> bool:
+        """Whether Chips gave this agent up while its machine slept. The call then has a new id."""
+        if not (run.get("agent_gone") and ask.get("decided_by") == "cancel"):
+            return False
+        if not processes.is_running(self.conversation.memory.read().get("agent") or os.getppid()):
+            raise Failure("The agent is gone.")
+        # Twins arrive at the same one.
+        self.ask_id = id_for(self.ask_id.partition("_")[0], self.ask_id.encode())
+        self.remember(ask=self.ask_id, open=self.ask_id)
+        return True
 
     def _withdraw(self, failure: BaseException) -> None:
         with self.conversation.memory as state:

@@ -4,7 +4,6 @@ import time
 
 from chips.client import asks
 from chips.client.errors import Failure, Refused, Stopped, Unreachable
-from chips.client.ids import new_id
 from chips.client.values import Record, text_in
 from chips.hooks import steers
 from chips.hooks.answers import verdict_on
@@ -84,11 +83,8 @@ def _ask(call: ToolCall, request: Record) -> tuple[Record, Record]:
             return approval, {"state": approval.get("run_state"), "steers": approval.get("steers")}
         approval = call.wait()
         run = call.conversation.look_at(text_in(approval, "run_id"))
-        if not (run.get("agent_gone") and approval.get("decided_by") == "cancel"):
+        if not call.must_ask_again(approval, run):
             return approval, run
-        # Chips gave this agent up while its machine slept, but here it is, still waiting.
-        call.ask_id = new_id("apr")
-        call.remember(ask=call.ask_id, open=call.ask_id)
 
 
 def _conclude(

@@ -15,15 +15,17 @@ def put_to_person(call: ToolCall) -> Verdict:
         raise Failure("The hook cannot read these questions.")
     event = {
         "type": "question.ask",
-        "ask_id": call.ask_id,
         "questions": [_question(str(number), each) for number, each in enumerate(asked)],
         "timeout_seconds": conversation.expires_in,
     }
-    try:
-        call.ask(event)
-    except Unreachable:
-        return Verdict()
-    question = call.wait()
+    while True:
+        try:
+            call.ask(event | {"ask_id": call.ask_id})
+        except Unreachable:
+            return Verdict()
+        question = call.wait()
+        if not call.must_ask_again(question, conversation.look_at(text_in(question, "run_id"))):
+            break
     call.remember(open=None)
     if question.get("decided_by") == "cancel":
         raise Stopped(STOPPED)

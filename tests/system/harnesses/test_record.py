@@ -75,7 +75,7 @@ def test_a_call_that_an_interrupt_blocks_is_recorded_as_not_run(machine):
 
 
 def test_reports_keep_their_order_although_the_agent_does_not_wait_for_them(machine):
-    machine.start(*[machine.program.shell("ls")] * 5).said()
+    machine.start(*(machine.program.shell(f"echo {number}") for number in range(5))).said()
     types = "approval.request,approval.executed,step.log,run.completed"
     logged = [event["type"] for event in machine.harness.events(type=types)]
     assert logged == ["approval.request", "approval.executed", "step.log"] * 5 + ["run.completed"]

@@ -150,6 +150,11 @@ class ClaudeCode(Harness):
         used["cache_write_1h_tokens"] = min(for_an_hour, written)
         return message["id"], message["model"], used
 
+    def failure_in(self, line: Record) -> str:
+        """With -p, it exits without waiting for its own hook to say so."""
+        said = _blocks(line, "text") if line.get("isApiErrorMessage") else []
+        return " ".join(text_in(each, "text") for each in said)
+
     def calls_ended_in(self, line: Record) -> list[EndedCall]:
         # Of the errors, only a command's own shows that the call got as far as running.
         return [
