@@ -6,14 +6,14 @@ from chips.hooks.calls import ToolCall
 from chips.hooks.conversation import excerpt
 from chips.hooks.harnesses.base import PLAN, READ, SHELL, WRITE
 
-_SEARCHES = ("Grep", "grep_search", "search_file_content", "read_many_files", "grep", "rg")
-
 
 def request_for(call: ToolCall, at_desk: bool = False, is_unread: bool = False) -> Record:
     """`is_unread` says that the call runs commands that the hook could not find."""
     conversation, harness = call.conversation, call.conversation.harness
     project, cwd = call.run["project"], harness.folder_of(call.payload, conversation.cwd)
     notes = harness.notes_folders(conversation.transcript) if conversation.transcript else []
+    paths = files.paths_in(call.input, cwd) if call.kind in (READ, WRITE) else []
+    words = files.words_of(call.input["command"]) if call.kind == SHELL else []
     request: Record = {
         "type": "approval.request",
         "action": {"kind": call.kind, "input": call.input},
@@ -21,6 +21,7 @@ def request_for(call: ToolCall, at_desk: bool = False, is_unread: bool = False) 
         "step_id": call.step_id,
         "cwd": cwd,
         "project": project,
+        "facts": files.facts_about(paths, words, cwd, notes if paths else []),
     }
     if at_desk:
         request |= {"needs_person": True, "editable": harness.edits_at_desk_prompt}
@@ -32,14 +33,9 @@ def request_for(call: ToolCall, at_desk: bool = False, is_unread: bool = False) 
         if at_desk:  # Its own kind, so that no rule about the command answers it.
             request["action"]["kind"], request["editable"] = "sandbox.leave", False
             request["question"] = f"Outside the sandbox: {excerpt(call.input['command'], 500)}"
-    elif call.kind == READ:
-        paths = files.paths_in(call.input, cwd) or [cwd]
-        request["risk"] = files.risk_of_reading(paths, project, call.tool in _SEARCHES)
     elif call.kind == WRITE:
         from chips.hooks.previews import diff_of
 
-        paths = files.paths_in(call.input, cwd)
-        request["risk"] = files.risk_of_writing(paths, project, notes)
         request["preview"] = diff_of(call.input, paths)
     elif call.kind == PLAN:
         from chips.hooks.previews import text_of

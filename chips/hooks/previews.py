@@ -3,7 +3,7 @@
 import os
 
 from chips.client.values import Record, text_in
-from chips.hooks.files import PATCH_HEADINGS, is_secret
+from chips.hooks.files import PATCH_HEADINGS
 
 _LARGEST_TEXT = 1 << 20
 _MOST_LINES_TO_ALIGN = 400  # Aligning can take cubic time.
@@ -41,12 +41,18 @@ def text_of(path: str) -> str | None:
     if not os.path.lexists(path):
         return ""
     try:
-        if is_secret(path) or not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_TEXT:
+        if _is_private(path) or not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_TEXT:
             return None
         with open(path, encoding="utf-8", newline="") as file:
             return file.read()
     except (OSError, ValueError):
         return None
+
+
+def _is_private(path: str) -> bool:
+    """Chips masks the secrets that it knows, but a hidden or private file does not travel at all."""
+    names = (os.path.basename(each) for each in (path, os.path.realpath(path)))
+    return not os.stat(path).st_mode & 0o044 or any(name.startswith(".") for name in names)
 
 
 def _from_patch(patch: str) -> list[str]:

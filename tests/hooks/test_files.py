@@ -19,6 +19,9 @@ from chips.hooks.previews import diff_of
         ("codex", "Bash", {"command": "apply_patch <<EOF\n+$(id)\nEOF"}, "shell.exec"),
         ("codex", "Bash", {"command": "apply_patch <<'EOF'\nEOF\nid\nEOF"}, "shell.exec"),
         ("codex", "Bash", {"command": "apply_patch <<'EOF'; id\n+x\nEOF"}, "shell.exec"),
+        ("codex", "collaborationspawn_agent", {}, "agent.start"),
+        ("codex", "collaborationwait_agent", {}, "bookkeeping"),
+        ("codex", "clockwork", {}, "tool.clockwork.call"),
         ("gemini", "run_shell_command", {}, "shell.exec"),
         ("gemini", "replace", {}, "file.write"),
         ("gemini", "mcp_github_create_issue", {}, "mcp.github.create_issue"),
@@ -29,25 +32,32 @@ def test_tools_get_common_kinds(harness, tool, tool_input, kind):
 
 
 @pytest.mark.parametrize(
-    ("path", "risk"),
+    ("tool", "tool_input", "is_asked"),
     [
-        ("src/app.py", []),
-        (".env.example", []),
-        ("../notes/plan.md", []),
-        (".ENV.local", ["credential"]),
-        ("../project-2/a", ["destructive"]),
-        ("way-out/a", ["destructive"]),
-        (".git/hooks/pre-commit", ["destructive"]),
-        ("innocent", ["credential", "destructive"]),
+        ("Write", {"file_path": "src/app.py"}, False),
+        ("Write", {"file_path": ".env.example"}, False),
+        ("Write", {"file_path": "../chats/memory/notes.md"}, False),
+        ("Write", {"file_path": ".ENV.local"}, True),
+        ("Write", {"file_path": "../shop-2/a"}, True),
+        ("Write", {"file_path": "way-out/a"}, True),
+        ("Write", {"file_path": ".git/hooks/pre-commit"}, True),
+        ("Read", {"file_path": "innocent"}, True),
+        ("Grep", {"pattern": "key", "path": "way-out"}, True),
+        ("Bash", {"command": "cat innocent"}, True),
+        ("Bash", {"command": "echo x >'way-out/a'"}, True),
+        ("Bash", {"command": "git checkout main"}, False),
+        ("Bash", {"command": "git checkout Makefile"}, True),
     ],
 )
-def test_a_write_to_a_secret_or_outside_the_project_has_a_risk(tmp_path, path, risk):
-    project = tmp_path / "project"
-    project.mkdir()
-    (project / "way-out").symlink_to(tmp_path)
-    (project / "innocent").symlink_to(tmp_path / ".ssh/config")
-    paths = files.paths_in({"file_path": path}, str(project))
-    assert files.risk_of_writing(paths, str(project), [str(tmp_path / "notes")]) == risk
+def test_policy_judges_files_with_what_only_the_hook_sees(agent_of, tool, tool_input, is_asked):
+    claude = agent_of(level=2)
+    claude.env["CHIPS_EXPIRES_IN"] = "0.01"
+    (claude.project / "way-out").symlink_to(claude.folder)
+    (claude.project / "innocent").symlink_to(claude.folder / ".ssh/id_rsa")
+    (claude.project / "Makefile").touch()
+    claude.hook("PreToolUse", tool_name=tool, tool_input=tool_input)
+    [approval] = claude.harness.get("/approvals", harness_id=claude.harness.id)["approvals"]
+    assert approval["for_people"] == is_asked, approval["why"]
 
 
 def test_every_file_of_a_patch_counts():
@@ -55,12 +65,6 @@ def test_every_file_of_a_patch_counts():
         "*** Begin Patch\n*** Update File: a\n  *** Move to: /b\n+*** Add File: c\n*** End Patch"
     )
     assert files.paths_in({"command": patch}, "/p") == ["/p/a", "/b"]
-
-
-def test_searching_outside_the_project_may_find_secrets(tmp_path):
-    project, outside = str(tmp_path / "project"), [str(tmp_path)]
-    assert files.risk_of_reading(outside, project, searches=True) == ["credential"]
-    assert files.risk_of_reading(outside, project, searches=False) == []
 
 
 def test_a_write_is_shown_against_the_file_that_it_replaces(tmp_path):
@@ -83,9 +87,3 @@ def test_an_edit_says_when_it_applies_everywhere():
     preview = diff_of({"old_string": "a\nb", "new_string": "a\nc", "replace_all": True}, ["/p/f"])
     assert preview["body"] == "@@\n a\n-b\n+c"
     assert preview["title"] == "/p/f (at every occurrence)"
-
-
-def test_an_agent_started_at_home_does_not_own_the_dot_files(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    assert files.risk_of_writing([f"{tmp_path}/notes.txt"], str(tmp_path), []) == []
-    assert files.risk_of_writing([f"{tmp_path}/.bashrc"], str(tmp_path), []) == ["destructive"]

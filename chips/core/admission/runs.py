@@ -16,8 +16,6 @@ from chips.core.records.runs import ENDED, TRANSITIONS, Run
 from chips.core.records.workspace import Person, Space
 from chips.core.refusals import Forbidden, InvalidEvent, NotFound
 
-_NOBODY_WAITS = "Nobody is waiting: the agent is gone."
-
 
 def start(draft: Draft, sender: Actor, event: runs.RunStarted, _: Prepared) -> Entry:
     if run := draft.find(Run, event.run_id):
@@ -74,7 +72,7 @@ def end(draft: Draft, sender: Actor, event: RunEvent | runs.Usage, _: Prepared) 
 def fail(draft: Draft, sender: Actor, event: runs.RunFailed, prepared: Prepared) -> Entry:
     entry = end(draft, sender, event, prepared)
     if event.agent_gone:
-        closing.withdraw(draft, draft.get(Run, event.run_id).open_asks, _NOBODY_WAITS)
+        closing.abandon(draft, draft.get(Run, event.run_id).open_asks)
     return entry
 
 
@@ -85,7 +83,7 @@ def give_up_on(draft: Draft, run_id: str) -> None:
         error = "The agent stopped reporting: its machine is off, asleep or cut off."
         failed = runs.RunFailed(run_id=run_id, space_id=run.space_id, error=error, agent_gone=True)
         draft.append(SYSTEM, failed)
-        closing.withdraw(draft, run.open_asks, _NOBODY_WAITS)
+        closing.abandon(draft, run.open_asks)
 
 
 def _check_ended_run(draft: Draft, sender: Actor, event: runs.Late) -> None:

@@ -9,6 +9,7 @@ from chips.core.events import runs
 from chips.core.events.base import RunEvent
 from chips.core.log import Entry
 from chips.core.projection.cost import charge
+from chips.core.projection.standing import end_with_run
 from chips.core.records.cost import Used
 from chips.core.records.runs import ANSWERED, ASKING, TRANSITIONS, Run, Steer
 from chips.core.records.workspace import Harness, Space
@@ -113,8 +114,4 @@ def end(
         state.update(Run, event.run_id, error=event.error, agent_gone=bool(event.agent_gone))
     if not isinstance(event, runs.RunCancel) and event.cost:
         charge(entry, state, event.run_id, Used.costing(event.cost), is_total=True)
-
-    harness = state.get(Harness, state.get(Run, event.run_id).harness_id)
-    standing = tuple(answer for answer in harness.standing if answer.run_id != event.run_id)
-    if standing != harness.standing:
-        state.put(evolve(harness, standing=standing))
+    end_with_run(state, state.get(Run, event.run_id).harness_id, event.run_id)
