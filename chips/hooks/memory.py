@@ -1,4 +1,8 @@
-"""What the hooks of one conversation remember between them. Each is a process of its own."""
+"""What the hooks of one conversation remember between them. Each is a process of its own.
+
+The file holds one state to a line, and the last whole line counts. Adding a line is as safe
+against a crash or a full disk as replacing the file, and spares the agent a wait for the disk.
+"""
 
 import fcntl
 import os
@@ -12,6 +16,7 @@ from chips.client.values import Record, decode, encode, text_in
 
 _FORGOTTEN_AFTER_SECONDS = 30 * 86400
 _LOCK_SECONDS = 5
+_REPLACED_OVER_BYTES = 1 << 16
 
 
 def digest(*values: object) -> str:
@@ -55,15 +60,25 @@ class Memory:
         return os.path.exists(self._path)
 
     def read(self) -> Record:
+        return self._read()[0]
+
+    def _read(self) -> tuple[Record, bytes, int]:
+        """The state, the line that holds it, and the size of the file."""
+        empty: Record = {"run": None, "calls": [], "outbox": [], "told": {}, "unsaid": []}
         try:
             with open(self._path, "rb", buffering=0) as file:
-                self._stored = file.read()
-            kept = decode(self._stored)
-        except (FileNotFoundError, ValueError):  # All of it can be rebuilt or done without.
-            self._stored, kept = b"", {}
+                rest = whole = file.read()
+        except FileNotFoundError:
+            rest = whole = b""
         except OSError as error:
             raise self._unusable(error.strerror) from None
-        return {"run": None, "calls": [], "outbox": [], "told": {}, "unsaid": [], **kept}
+        while rest:
+            rest, _, line = rest.rpartition(b"\n")
+            try:
+                return empty | decode(line), line, len(whole)
+            except ValueError:
+                continue
+        return empty, b"", len(whole)
 
     def try_lock(self, purpose: str) -> int | None:
         """A descriptor that holds the lock until it is closed, unless another process has it."""
@@ -90,23 +105,30 @@ class Memory:
             time.sleep(pause)
             pause = min(pause * 2, 0.02)
         try:
-            self._lock, self._state = lock, self.read()
+            self._state, self._before, self._size = self._read()
         except BaseException:
             os.close(lock)
             raise
-        self._before = self._stored
+        self._lock = lock
         return self._state
 
     def __exit__(self, failure: object, *_: object) -> None:
         try:
             if failure is None and (after := encode(self._state)) != self._before:
-                with open(f"{self._path}.new", "wb") as file:
-                    file.write(after)
-                os.replace(file.name, self._path)
+                self._write(after)
         except OSError as error:
             raise self._unusable(error.strerror) from None
         finally:
             os.close(self._lock)
+
+    def _write(self, line: bytes) -> None:
+        if self._size < _REPLACED_OVER_BYTES:
+            with open(self._path, "ab") as file:
+                file.write(b"\n" + line)
+        else:
+            with open(f"{self._path}.new", "wb") as file:
+                file.write(line)
+            os.replace(file.name, self._path)
 
     def forget_old_conversations(self) -> None:
         files: dict[str, list[os.DirEntry[str]]] = {}

@@ -4,7 +4,6 @@ import os
 import time
 
 from chips.client.asks import withdrawal
-from chips.client.errors import Failure
 from chips.client.values import Record, cut, encode, text_in
 from chips.hooks.calls import ToolCall
 from chips.hooks.conversation import Conversation, excerpt, queue
@@ -22,13 +21,14 @@ def take_in_spool(conversation: Conversation) -> None:
     taken = []
     with conversation.memory as state:
         for path, raw in conversation.spool.inputs(mentioning=conversation.ref):
-            after = Conversation(harness, chips, raw, text_in(raw, "hook_event_name") or event)
-            if after.memory.name == conversation.memory.name:
-                taken.append(path)
-                try:
-                    record(state, ToolCall(after))
-                except Failure:
-                    continue  # It names no call.
+            try:
+                after = Conversation(harness, chips, raw, text_in(raw, "hook_event_name") or event)
+                if after.memory.name != conversation.memory.name:
+                    continue
+                record(state, ToolCall(after))
+            except Exception:
+                pass  # Kept, it would fail every later hook, the gate too.
+            taken.append(path)
     for path in taken:
         try:
             os.unlink(path)

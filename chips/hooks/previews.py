@@ -50,7 +50,7 @@ def text_of(path: str) -> str | None:
 
 
 def _is_private(path: str) -> bool:
-    """Chips masks the secrets that it knows, but a hidden or private file does not travel at all."""
+    """Chips masks the secrets that it knows, but a hidden or private file is not even sent."""
     names = (os.path.basename(each) for each in (path, os.path.realpath(path)))
     return not os.stat(path).st_mode & 0o044 or any(name.startswith(".") for name in names)
 

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 
+from chips.client.errors import Failure
 from chips.client.values import Record, decode, text_in
 from chips.hooks.calls import ToolCall
 from chips.hooks.conversation import Conversation, excerpt, queue
@@ -12,7 +13,7 @@ from chips.hooks.memory import Memory, digest
 from chips.hooks.outcomes import report_unapproved, take_in_spool
 
 _IDS_REMEMBERED = 500
-_ODD_LINE = (ValueError, LookupError, TypeError, AttributeError)
+_ODD_LINE = (Failure, ValueError, LookupError, TypeError, AttributeError)
 
 
 def _bookmarks(conversation: Conversation) -> Memory:
@@ -159,7 +160,10 @@ class _Reading:
             lines = self._lines(path, {"to": 0}, (use_id.encode(),))
             begun = (self._harness.call_begun_in(line, use_id) for line in lines)
             tool, tool_input = next(filter(None, begun), ("", None))
-        if not (tool and isinstance(tool_input, dict)):
-            return None
         raw = {"tool_name": tool, "tool_input": tool_input, "tool_use_id": use_id}
-        return ToolCall(self._conversation, self._harness.payload(raw, self._conversation.event))
+        try:
+            return ToolCall(
+                self._conversation, self._harness.payload(raw, self._conversation.event)
+            )
+        except Failure:
+            return None

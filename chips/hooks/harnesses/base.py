@@ -53,10 +53,7 @@ class Harness:
 
     name = "HARNESS"
     title: str
-    program: str
-    level = 2
     default_timeout = 600
-    timeout_units_per_second = 1
     moments: dict[str, str] = {}  # noqa: RUF012  # By event.
     kinds: dict[str, str]  # By tool.
     # By tool, the fields of its input that only comment on it.
@@ -75,9 +72,6 @@ class Harness:
     transcript_marks: tuple[bytes, ...] = (b'tokens"',)
     transcript_shows_calls = False
     reply_ids_are_unique = True
-
-    def settings_path(self) -> str:
-        raise NotImplementedError
 
     def hook_shell(self) -> str:
         """The shell that runs its hooks."""

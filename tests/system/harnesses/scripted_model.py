@@ -50,7 +50,10 @@ def _openai(calls, turn, _):
     yield {"type": "response.created", "response": {"id": f"r{turn}"}}
     for item in items:
         yield {"type": "response.output_item.done", "item": item}
-    yield {"type": "response.completed", "response": {"id": f"r{turn}", "usage": usage}}
+    yield {
+        "type": "response.completed",
+        "response": {"id": f"r{turn}", "usage": usage, "output": items},
+    }
 
 
 def _gemini(calls, turn, _):

@@ -8,7 +8,7 @@ import pytest
 from tests.hooks.agents import cards
 from tests.support.servers import until
 from tests.system.harnesses.default_models import CodexByDefault, GeminiByDefault, label
-from tests.system.harnesses.programs import PROGRAMS, Codex
+from tests.system.harnesses.programs import PROGRAMS
 
 also_by_default = pytest.mark.parametrize(
     "program", [*PROGRAMS, CodexByDefault, GeminiByDefault], ids=label
@@ -135,12 +135,13 @@ def test_stop_ends_the_turn(machine):
     agent.said()
     assert machine.made() == set()
     assert [run["state"] for run in machine.listed("runs")] == ["cancelled"]
-    if issubclass(machine.program, Codex):  # No hook can end its turn, so it is told to.
+    if not machine.program.stop_ends_turn:  # No hook can end its turn, so it is told to.
         assert machine.model_heard("end your turn")
     else:
         assert len(machine.model.heard) == 1
 
 
+@pytest.mark.parametrize("program", [p for p in PROGRAMS if p.headless_can_carry_on], ids=label)
 def test_while_away_a_reply_is_the_next_instruction(machine):
     machine.connect("--level", "2")
     assert machine.chips("away").status == 0

@@ -47,7 +47,6 @@ _NOT_TYPED = ("<task-notification>", "<teammate-message", "<cross-session-messag
 class ClaudeCode(Harness):
     name = "claude-code"
     title = "Claude Code"
-    program = "claude"
     moments = _MOMENTS
     kinds = _KINDS
     remarks = _REMARKS
@@ -59,9 +58,6 @@ class ClaudeCode(Harness):
     lets_last_hook_choose_input = True
     transcript_marks = (b'"type":"assistant"', b'"type": "assistant"', b'"tool_result"')
     transcript_shows_calls = True
-
-    def settings_path(self) -> str:
-        return os.path.join(_config_folder(), "settings.json")
 
     def recognises(self, raw: Record) -> int:
         return 1  # Other programs imitate it.

@@ -5,7 +5,7 @@ import time
 
 from chips.client.values import Record, text_in
 from chips.hooks.harnesses import base as harness
-from chips.hooks.harnesses.base import BOOKKEEPING, Harness, Reply, folder_from, specific, tokens
+from chips.hooks.harnesses.base import BOOKKEEPING, Harness, Reply, specific, tokens
 from chips.hooks.verdict import ALLOW, Verdict
 
 TYPE_CHECKING = False  # Importing typing would cost each tool call several milliseconds.
@@ -37,16 +37,12 @@ _BRIEFING = (
 class Codex(Harness):
     name = "codex"
     title = "Codex"
-    program = "codex"
     moments = harness.COMMON_MOMENTS | {"Interrupt": harness.INTERRUPT}
     kinds = _KINDS
     remarks = _REMARKS
     to_do_tools = ("update_plan",)
     transcript_marks = (b'"token_count"', b'"turn_context"', b'"task_complete"')
     reply_ids_are_unique = False
-
-    def settings_path(self) -> str:
-        return os.path.join(folder_from("CODEX_HOME", "~/.codex"), "hooks.json")
 
     def hook_shell(self) -> str:
         import pwd

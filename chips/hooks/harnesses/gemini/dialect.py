@@ -10,7 +10,6 @@ from chips.hooks.harnesses.base import (
     EndedCall,
     Harness,
     Reply,
-    folder_from,
     specific,
     tokens,
 )
@@ -54,10 +53,7 @@ _REMARKS: dict[str, tuple[str, ...]] = {
 class Gemini(Harness):
     name = "gemini"
     title = "Gemini CLI"
-    program = "gemini"
-    level = 1
     default_timeout = 60
-    timeout_units_per_second = 1000
     moments = _MOMENTS
     kinds = _KINDS
     remarks = _REMARKS
@@ -66,9 +62,6 @@ class Gemini(Harness):
     transcript_shows_calls = True
     hears_context_before_tool = False
     carry_on_decision = "deny"
-
-    def settings_path(self) -> str:
-        return os.path.join(folder_from("GEMINI_CLI_HOME", "~"), ".gemini", "settings.json")
 
     def hook_shell(self) -> str:
         return "bash"
