@@ -19,6 +19,7 @@ def take_in_spool(conversation: Conversation) -> None:
     harness, chips = conversation.harness, conversation.chips
     event = next(name for name, moment in harness.moments.items() if moment == AFTER_TOOL)
     taken = []
+    conversation.spool.wait_for_writers()
     with conversation.memory as state:
         for path, raw in conversation.spool.inputs(mentioning=conversation.ref):
             try:
@@ -74,6 +75,8 @@ def report_unapproved(state: Record, call: ToolCall, why: str, asked: str | None
     text = encode(call.input).decode()
     ran = call.input if len(text) <= _LARGEST_INPUT else excerpt(text, _LARGEST_INPUT)
     event = _step("step.unapproved", state, call) | {"why": why, "approval_id": asked}
+    if call.use_id:  # Both the transcript and the after-tool hook may find it.
+        event["idempotency_key"] = digest(call.conversation.ref, call.use_id, call.tool, why)
     queue(state, event | {"action": {"kind": call.kind, "input": ran}})
 
 

@@ -5,6 +5,7 @@ lease. It is in a session of its own, so it outlives an agent that is killed, an
 depends on it for safety: without it, the next hook does its work.
 """
 
+import gc
 import os
 import select
 import time
@@ -22,6 +23,7 @@ _GONE = "The agent's process ended before it had finished."
 
 
 def report_on(conversation: Conversation) -> None:
+    gc.enable()
     os.closerange(3, 256)  # What the harness left open, it may wait to see closed.
     os.chdir("/")
     # A hook holds the lock for a moment to see whether it is free.

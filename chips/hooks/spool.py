@@ -1,19 +1,21 @@
 """After-tool hooks' input, left in files by a shell so that the agent need not wait for Python.
 
-The file is whole before the agent goes on, and every later hook takes in what is there before it
-does anything else. So nothing is lost or overtaken. Usually the reporter, woken by the bell, has
-got there first.
+Every later hook takes in what is there before it does anything else, so nothing is lost or
+overtaken. Usually the reporter, woken by the bell, has got there first. Where the harness does not
+even wait for the shell, that still opens its file long before a later hook's Python has started.
 """
 
 import os
 import time
 
 from chips.client.values import Record, decode
+from chips.hooks.processes import is_running
 
 FOLDER = "spool"
 BELL = "bell"
 WORDS_WAIT = ".words"  # While a file ends so, after-tool hooks run in full, and can speak.
 _ABANDONED_AFTER_SECONDS = 86400
+_SECONDS_TO_WRITE = 0.5
 
 
 class Spool:
@@ -35,6 +37,16 @@ class Spool:
             return [f"{self._folder}/{name}" for name in os.listdir(self._folder) if name.isdigit()]
         except FileNotFoundError:
             return []
+
+    def wait_for_writers(self) -> None:
+        """Each file is named after the shell that writes it."""
+        for path in self.files():
+            try:
+                given_up = min(os.path.getmtime(path), time.time()) + _SECONDS_TO_WRITE
+            except FileNotFoundError:
+                continue
+            while time.time() < given_up and is_running(int(os.path.basename(path))):
+                time.sleep(0.001)
 
     def inputs(self, mentioning: str) -> list[tuple[str, Record]]:
         """Each whole file that has that text in it, oldest first. All conversations share these."""

@@ -1,4 +1,4 @@
-"""What the hooks round a call that policy allows cost the agent, from their start to their exit."""
+"""How long the agent waits for the hooks round a call that policy allows."""
 
 import json
 import os
@@ -46,8 +46,14 @@ class _Agent:
     def run(self, *moments, **changes):
         self.calls += 1
         shell = "bash" if self.setup.harness.hook_shell() == "bash" else "/bin/sh"
-        commands = {each: self.setup.entry(self.hooks[each])["command"] for each in moments}
-        return _timed(*(([shell, "-c", commands[m]], self.payload(m, **changes)) for m in moments))
+        entries = {each: self.setup.entry(self.hooks[each]) for each in moments}
+        awaited, others = [], []
+        for moment, entry in entries.items():
+            process = [shell, "-c", entry["command"]], self.payload(moment, **changes)
+            (others if entry.get("async") else awaited).append(process)
+        times = _timed(*awaited)
+        _timed(*others)
+        return times
 
 
 def _timed(*processes, **variables):
@@ -97,7 +103,7 @@ def measure(bench):
                 sleep(_MODEL_SECONDS)
                 bare = trials[BARE]()
                 times[title].append((*trial(), *bare))
-        shutil.rmtree(project / "conversations")  # Which ends the reporters.
+        shutil.rmtree(project / "conversations", ignore_errors=True)  # Which ends the reporters.
     rows = []
     for title, samples in times.items():
         wall, cpu, bare_wall, bare_cpu = map(median, zip(*samples, strict=True))
