@@ -107,7 +107,8 @@ def _go_together(kept: Record, call: ToolCall) -> bool:
 
 def _is_changed(kept: Record, call: ToolCall) -> bool:
     # Harnesses add the answers to a question's input, and the text to a plan's.
-    return call.kind not in (QUESTION, PLAN) and kept["like"] != call.like
+    # With no `tool`, release 0.1 remembered the call, and digested its input in another way.
+    return call.kind not in (QUESTION, PLAN) and "tool" in kept and kept["like"] != call.like
 
 
 def _fault(kept: Record, call: ToolCall) -> str | None:

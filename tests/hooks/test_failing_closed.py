@@ -1,10 +1,12 @@
 import json
 import shlex
 import signal
+import sys
 
 import pytest
 
-from chips.hooks import lines
+from chips.client.errors import Failure
+from chips.hooks import lines, memory
 from tests.hooks.agents import cards, pending
 from tests.hooks.bad_servers import BEHAVIOURS, server_that
 
@@ -132,3 +134,42 @@ def test_the_card_of_a_killed_hook_closes_at_the_next_prompt(claude):
     hook.wait()
     claude.hook("UserPromptSubmit")
     assert not pending(claude.harness)
+
+
+def test_a_repeated_key_blocks_the_call(claude):
+    stdin = b'{"tool_name": "Bash", "tool_input": {"command": "rm -r ~", "command": "ls"}}'
+    said = claude.spawn([*lines.program(), "claude-code", "PreToolUse"], stdin).said()
+    assert said.blocks and "same key twice" in said.stderr
+
+
+def test_a_full_disk_blocks_the_call_and_does_not_lose_a_stop(claude):
+    claude.hook("UserPromptSubmit")
+    claude.direct("run.cancel")
+    [kept] = claude.state.glob("?" * 32 + ".json")
+    payload = json.dumps(claude.payload("PreToolUse", command="ls")).encode()
+    room = kept.stat().st_size + 100  # For part of the next write.
+    with_no_room = (
+        f"import os, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}));"
+        "os.execv(sys.argv[1], sys.argv[1:])"
+    )
+    command = [sys.executable, "-c", with_no_room, *lines.program(), "claude-code", "PreToolUse"]
+    said = claude.spawn(command, payload).said()
+    assert said.blocks and "cannot keep its state" in said.stderr
+    assert "stopped this run" in claude.hook("PreToolUse", command="ls").stderr
+
+
+def test_the_state_lock_is_not_waited_for_without_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "_LOCK_SECONDS", 0.05)
+    one, other = (memory.Memory(str(tmp_path), "conversation") for _ in range(2))
+    with one, pytest.raises(Failure, match="keeps it locked"), other:
+        pass
+
+
+def test_a_stop_holds_while_chips_is_down(fresh, agent_of):
+    claude = agent_of(server=fresh)
+    claude.hook("UserPromptSubmit")
+    claude.direct("run.cancel")
+    assert claude.hook("PreToolUse").blocks
+    fresh.stop()
+    claude.env["CHIPS_PATIENCE"] = "0.1"
+    assert claude.hook("PreToolUse").json["continue"] is False

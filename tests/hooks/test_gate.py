@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from chips.hooks.lines import program
 from tests.hooks.agents import cards, pending
 
 TOUCH = {"match": "shell.exec", "when": {"starts_with": ["touch"]}}
@@ -193,3 +194,72 @@ def test_a_hook_installed_with_no_arguments_finds_out_its_harness(agent):
     said = hook.said()
     assert said.blocks
     assert ("decision" in said.json) == (agent.name == "gemini")
+
+
+def test_numbers_reach_the_card_with_every_digit(claude):
+    payload = json.dumps(claude.payload("PreToolUse", tool_name="mcp__bank__pay", tool_input="?"))
+    exact = '{"usd":0.1234567890123456789012345}'
+    claude.spawn([*program(), "claude-code"], payload.replace('"?"', exact).encode())
+    assert (
+        exact.encode() in claude.harness.get(f"/approvals/{claude.card()['approval_id']}").content
+    )
+
+
+def test_an_edit_keeps_the_secret_that_its_editor_never_saw(chips, claude):
+    secret = "ghp_" + "a1B2" * 9
+    hook = claude.start("PreToolUse", command=f"./deploy --token {secret} prod")
+    shown = chips.owner.get(f"/approvals/{claude.card()['approval_id']}")["action"]["input"]
+    assert secret not in shown["command"]
+    claude.decide("edited", updated_input={"command": shown["command"].replace("prod", "test")})
+    assert hook.said().specific["updatedInput"] == {"command": f"./deploy --token {secret} test"}
+
+
+def test_an_edit_that_gemini_would_merge_with_the_original_runs_nothing(agent_of):
+    gemini = agent_of("gemini")
+    hook = gemini.start("PreToolUse", tool_input={"command": "touch a", "dir_path": "/etc"})
+    approval_id = gemini.decide("edited", updated_input={"command": "touch a"})
+    assert hook.said().blocks
+    assert gemini.harness.get(f"/approvals/{approval_id}")["outcome"] == "skipped"
+
+
+def test_a_rule_about_a_command_does_not_let_it_out_of_the_sandbox(chips, claude):
+    chips.owner.set_policy(claude.harness, 3, TOUCH | {"decision": "allow"})
+    call = {"tool_input": {"command": "touch a", "dangerouslyDisableSandbox": True}}
+    assert claude.hook("PreToolUse", **call).silent
+    hook = claude.start("PermissionRequest", **call)
+    assert claude.card()["action"]["kind"] == "sandbox.leave"
+    claude.decide(scope="always")
+    assert hook.said().decision == "allow"
+    assert claude.hook("PermissionRequest", **call).decision == "allow"
+
+
+def test_a_yes_that_is_only_in_the_hooks_memory_answers_no_prompt(agent_of):
+    claude = agent_of(level=2)
+    hook = claude.start("PreToolUse", command="git push", tool_use_id="first")
+    real_yes = claude.decide()
+    hook.said()
+    claude.hook("PreToolUse")
+    [memory] = claude.state.glob("?" * 32 + ".json")
+    state = json.loads(memory.read_text().rpartition("\n")[2])
+    state["calls"][-1]["approval"] = real_yes
+    memory.write_text(json.dumps(state))
+    claude.start("PermissionRequest")
+    assert claude.card()["needs_person"]
+
+
+def test_a_card_stays_while_either_of_two_sets_of_hooks_waits(claude):
+    first = claude.start("PreToolUse")
+    claude.card()
+    second = claude.start("PreToolUse")
+    claude.harness.server.until_parked(2)
+    first.terminate()
+    assert first.said().blocks
+    claude.decide()
+    assert second.said().decision == "allow"
+
+
+def test_two_calls_alike_in_everything_and_with_no_id_make_two_cards(agent_of):
+    gemini = agent_of("gemini")
+    for _ in range(2):
+        gemini.start("PreToolUse")
+    assert len(cards(gemini.harness, 2)) == 2

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from chips.hooks.memory import digest
 from chips.hooks.repository import Repository
 from tests.hooks.agents import pending
 from tests.support.servers import until
@@ -46,7 +47,7 @@ def test_a_prompt_is_a_run_with_its_steps_usage_and_final_message(agent):
         transcript.write(reply(agent.name, 2) + reply(agent.name, 3) * 2)
         assert agent.hook("Stop").silent and agent.hook("SessionEnd").silent
     [run] = agent.runs()
-    assert (run["goal"], run["branch"], run["space_title"]) == ("make a marker", "main", "shop")
+    assert (run["goal"], run["branch"], run["repository"]) == ("make a marker", "main", "shop")
     assert (run["state"], run["summary"]) == ("done", "done")
     assert (run["input_tokens"], run["output_tokens"]) == (200, 14)
     [step] = agent.harness.events(run_id=run["run_id"], type="step.log")
@@ -184,3 +185,95 @@ def test_a_prompt_that_the_harness_gives_itself_does_not_undo_a_stop(claude, fie
     claude.direct("run.cancel")
     claude.hook("UserPromptSubmit", **fields)
     assert claude.hook("PreToolUse", command="ls").blocks
+
+
+def test_a_scheduled_prompt_does_not_undo_a_stop_but_a_person_can_lift_it(chips, agent_of):
+    claude = agent_of(level=3)
+    claude.hook("PreToolUse", tool_name="CronCreate", tool_input={"prompt": "Check the build"})
+    claude.direct("run.cancel")
+    claude.hook("UserPromptSubmit", prompt="Check the build")
+    assert claude.hook("PreToolUse", command="ls").blocks
+    [run] = claude.runs()
+    chips.owner.send("stop.lifted", ended_run_id=run["run_id"], space_id=run["space_id"])
+    assert claude.hook("PreToolUse", command="ls").silent
+    assert [run["state"] for run in claude.runs()] == ["cancelled", "running"]
+
+
+def test_a_steer_counts_as_delivered_only_once_the_agent_is_given_it(agent_of):
+    gemini = agent_of("gemini")
+    gemini.hook("UserPromptSubmit")
+    gemini.direct("run.steer", text="Leave the tests alone")
+    gemini.hook("PreToolUse", command="ls")
+    assert "delivered_at" not in gemini.runs()[0]["steers"][0]
+    gemini.hook("PostToolUse", command="ls")
+    assert "delivered_at" in gemini.runs()[0]["steers"][0]
+
+
+def test_a_steer_that_comes_just_before_the_run_ends_still_arrives(claude):
+    claude.hook("UserPromptSubmit")
+    claude.direct("run.steer", text="One more thing")
+    [run] = claude.runs()
+    claude.harness.send("run.completed", run_id=run["run_id"], summary="Done")
+    assert "One more thing" in claude.hook("Stop").json["reason"]
+    assert "delivered_at" in claude.runs()[0]["steers"][0]
+
+
+def test_a_run_that_chips_missed_altogether_is_reported_later(fresh, agent_of):
+    claude = agent_of(server=fresh)
+    fresh.stop()
+    claude.hook("UserPromptSubmit", prompt="First")
+    claude.hook("Stop")
+    fresh.start()
+    claude.hook("UserPromptSubmit", prompt="Second")
+    assert [(run["goal"], run["state"]) for run in claude.runs()] == [
+        ("First", "done"),
+        ("Second", "running"),
+    ]
+
+
+def test_an_agent_that_chips_gave_up_while_it_slept_asks_again(fresh, agent_of):
+    claude = agent_of(server=fresh)
+    claude.env["CHIPS_EXPIRES_IN"] = "2000"
+    claude.hook("SessionStart")
+    hook = claude.start("PreToolUse")
+    first = claude.card()
+    fresh.clock_ahead = 1000
+    fresh.inside(fresh.node.give_up_on, first["run_id"])
+    until(lambda: len(claude.runs()) == 2)
+    claude.decide()
+    assert hook.said().decision == "allow"
+
+
+def test_a_reply_in_two_conversations_is_counted_once(claude):
+    for session in ("one", "two"):
+        claude.transcript.write_text("")
+        claude.hook("UserPromptSubmit", session_id=session)
+        claude.transcript.write_text(reply(claude.name, 1))
+        claude.hook("Stop", session_id=session)
+    assert [run["output_tokens"] for run in claude.runs()] == [7, 0]
+
+
+def test_a_conversation_that_the_released_hook_began_carries_on(claude):
+    run_id = claude.harness.start_run()
+    claude.transcript.write_text(reply(claude.name, 1))
+    run = {"id": run_id, "goal": "Go", "project": "/", "space_id": claude.harness.space_id}
+    call = {"step": "old", "use": "old", "like": "0", "open": None, "approval": None, "yes": None}
+    step = {"type": "step.log", "run_id": run_id, "step_id": "1", "status": "done"}
+    state = {
+        "run": run,
+        "calls": [call],
+        "outbox": [[step | {"idempotency_key": "k"}]],
+        "told": {},
+        "unsaid": ["Mind the cart"],
+        "counted": {
+            str(claude.transcript): {"to": claude.transcript.stat().st_size, "replies": {}}
+        },
+    }
+    claude.state.mkdir(parents=True)
+    name = digest(claude.harness.id, "one-conversation")
+    (claude.state / f"{name}.json").write_text(json.dumps(state))
+    claude.transcript.write_text(reply(claude.name, 1) + reply(claude.name, 2))
+    assert "Mind the cart" in claude.hook("PostToolUse", tool_use_id="old").stdout
+    [run] = claude.runs()
+    assert (run["run_id"], run["output_tokens"], run["unapproved"]) == (run_id, 7, 0)
+    assert len(claude.harness.events(run_id=run_id, type="step.log")) == 2

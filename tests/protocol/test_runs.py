@@ -94,7 +94,7 @@ def test_a_pause_holds_what_policy_would_allow_and_a_resume_judges_it_again(chip
 
     waiting = in_background(harness.wait, held[0]["approval_id"])
     chips.until_parked(1)
-    team.keeper.set_policy(harness, 1, shell_rule("deny", "mkdir"))
+    team.keeper.set_policy(harness, 1, shell_rule("ask", "mkdir"))
     team.member.send("run.resume", run_id=run_id)
     assert (waiting.result()["resolution"], waiting.result()["resolved_by"]) == (
         "approved",
@@ -200,4 +200,19 @@ def test_the_cards_of_an_agent_that_is_gone_say_that_nobody_is_waiting(harness):
     approval_id = harness.ask(run_id)["approval_id"]
     harness.send("run.failed", run_id=run_id, error="Killed", agent_gone=True)
     approval = harness.get(f"/approvals/{approval_id}")
-    assert approval["resolution"] == "denied" and "Nobody is waiting" in approval["reason"]
+    assert approval["resolution"] == "denied" and "Nobody is waiting" in approval["ending"]["words"]
+
+
+def test_a_run_fails_when_its_lease_ends_unless_it_was_renewed(fresh):
+    harness = fresh.owner.register()
+    lapses, renewed = (harness.start_run(lease_seconds=60) for _ in range(2))
+    unleased = harness.start_run()
+    approval_id = harness.ask(lapses)["approval_id"]
+    fresh.clock_ahead = 61
+    assert fresh.inside(fresh.node.lapsed_runs) == {lapses, renewed}
+    harness.send("run.alive", run_id=renewed, lease_seconds=60)
+    for run_id in (lapses, lapses, renewed):
+        fresh.inside(fresh.node.give_up_on, run_id)
+    states = [harness.get(f"/runs/{run_id}")["state"] for run_id in (lapses, renewed, unleased)]
+    assert states == ["failed", "running", "running"]
+    assert harness.get(f"/approvals/{approval_id}")["ending"]["code"] == "abandoned"

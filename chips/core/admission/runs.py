@@ -4,14 +4,13 @@ from attrs import evolve
 
 from chips.core import prices
 from chips.core.access import role_in
-from chips.core.admission import approvals, asking, closing
+from chips.core.admission import closing
 from chips.core.admission.budgets import warn_of_budget
 from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events import runs
 from chips.core.events.base import RunEvent
 from chips.core.log import SYSTEM, Actor, Entry
-from chips.core.records.asks import Approval
 from chips.core.records.runs import ENDED, TRANSITIONS, Run
 from chips.core.records.workspace import Person, Space
 from chips.core.refusals import Forbidden, InvalidEvent, NotFound
@@ -44,13 +43,9 @@ def pause(draft: Draft, sender: Actor, event: runs.RunPause, _: Prepared) -> Ent
     return draft.append(sender, event)
 
 
-def resume(draft: Draft, sender: Actor, event: runs.RunResume, prepared: Prepared) -> Entry:
-    run = _moved(draft, sender, event, "The run is not paused, so it cannot resume.")
-    entry = draft.append(sender, event)
-    for ask in closing.pending(draft, run.open_asks):
-        if isinstance(ask, Approval) and asking.is_open(draft, ask):
-            approvals.judge_again(draft, ask, prepared)
-    return entry
+def resume(draft: Draft, sender: Actor, event: runs.RunResume, _: Prepared) -> Entry:
+    _moved(draft, sender, event, "The run is not paused, so it cannot resume.")
+    return draft.append(sender, event)
 
 
 def add_steer(draft: Draft, sender: Actor, event: runs.RunSteer, _: Prepared) -> Entry:

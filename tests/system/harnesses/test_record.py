@@ -61,7 +61,7 @@ def test_the_run_of_a_killed_agent_is_closed_and_its_card_says_so(machine):
     until(lambda: the_run(machine)["agent_gone"])
     until(lambda: not pending(machine.harness))
     assert the_run(machine)["state"] == "failed"
-    assert "waiting" in machine.harness.get(f"/approvals/{approval_id}")["reason"]
+    assert "waiting" in machine.harness.get(f"/approvals/{approval_id}")["ending"]["words"]
 
 
 def test_a_call_that_an_interrupt_blocks_is_recorded_as_not_run(machine):
