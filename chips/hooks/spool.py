@@ -35,7 +35,7 @@ class Spool:
     def files(self) -> list[str]:
         try:
             return [f"{self._folder}/{name}" for name in os.listdir(self._folder) if name.isdigit()]
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return []
 
     def wait_for_writers(self) -> None:

@@ -5,6 +5,7 @@ import pytest
 from chips.hooks.memory import digest
 from chips.hooks.repository import Repository
 from tests.hooks.agents import pending
+from tests.support.nodes import in_node
 from tests.support.servers import until
 
 
@@ -238,7 +239,7 @@ def test_an_agent_that_chips_gave_up_while_it_slept_asks_again(fresh, agent_of):
     hook = claude.start("PreToolUse")
     first = claude.card()
     fresh.clock_ahead = 1000
-    fresh.inside(fresh.node.give_up_on, first["run_id"])
+    in_node(fresh, fresh.node.give_up_on, first["run_id"])
     until(lambda: len(claude.runs()) == 2)
     claude.decide()
     assert hook.said().decision == "allow"

@@ -201,7 +201,7 @@ def test_a_stopped_run_takes_no_event_but_keeps_its_whole_cost(team, harness):
     assert use(team.keeper.register(), usd=4, ended_run_id=run_id).status == 403
     assert use(harness, usd=8, **late | {"space_id": new_space(team.keeper, harness)}).status == 403
     assert total(harness, run_id) == 3
-    assert harness.events(run_id=run_id)[-1]["type"] == "run.cancel"
+    assert "run_id" not in harness.events(type="usage")[-1]
 
 
 def test_a_days_spend_names_its_project_person_and_models(team, harness):

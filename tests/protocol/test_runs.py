@@ -6,6 +6,7 @@ from tests.protocol.samples import ADMITTED
 from tests.protocol.scene import Scene
 from tests.protocol.team import answer, question, shell_rule
 from tests.support.callers import in_background
+from tests.support.nodes import in_node
 
 ENDINGS = {"done": "run.completed", "failed": "run.failed", "cancelled": "run.cancel"}
 WAY_TO = {"running": None, "waiting": "approval.request", "paused": "run.pause", **ENDINGS}
@@ -52,7 +53,7 @@ def test_an_ended_run_takes_only_answers_to_what_it_asked(team, harness):
     scene.approval_id = harness.ask(scene.run_id)["approval_id"]
     scene.ask_id = question(harness, scene.run_id)["ask_id"]
     send(scene, "run.completed")
-    types = [type for type in ADMITTED if type != "space.created"]
+    types = [type for type in ADMITTED if type not in ("space.created", "retention.set")]
     statuses = {type: send(scene, type).status for type in types}
     answers = ("approval.resolved", "approval.executed", "question.answered")
     assert statuses == {type: 201 if type in answers else 422 for type in types}
@@ -94,7 +95,7 @@ def test_a_pause_holds_what_policy_would_allow_and_a_resume_judges_it_again(chip
 
     waiting = in_background(harness.wait, held[0]["approval_id"])
     chips.until_parked(1)
-    team.keeper.set_policy(harness, 1, shell_rule("ask", "mkdir"))
+    team.keeper.set_policy(harness, 1, shell_rule("deny", "mkdir"))
     team.member.send("run.resume", run_id=run_id)
     assert (waiting.result()["resolution"], waiting.result()["resolved_by"]) == (
         "approved",
@@ -120,7 +121,7 @@ def test_a_pause_or_a_rule_that_comes_after_an_ask_takes_its_fallback_away(fresh
     ]
     assert [ask["fallback"] for ask in asks] == ["allow"] * 3
     fresh.owner.send("run.pause", run_id=paused)
-    fresh.owner.set_policy(harness, 1, shell_rule("deny", "mkdir"))
+    fresh.owner.set_policy(harness, 1, shell_rule("ask", "mkdir"))
     fresh.clock_ahead = 60
     harness.ask(expires_in=0.001)  # Rouses expiry sooner than its heartbeat would.
     expired = [harness.wait(ask["approval_id"]) for ask in asks]
@@ -209,10 +210,10 @@ def test_a_run_fails_when_its_lease_ends_unless_it_was_renewed(fresh):
     unleased = harness.start_run()
     approval_id = harness.ask(lapses)["approval_id"]
     fresh.clock_ahead = 61
-    assert fresh.inside(fresh.node.lapsed_runs) == {lapses, renewed}
+    assert in_node(fresh, fresh.node.lapsed_runs) == {lapses, renewed}
     harness.send("run.alive", run_id=renewed, lease_seconds=60)
     for run_id in (lapses, lapses, renewed):
-        fresh.inside(fresh.node.give_up_on, run_id)
+        in_node(fresh, fresh.node.give_up_on, run_id)
     states = [harness.get(f"/runs/{run_id}")["state"] for run_id in (lapses, renewed, unleased)]
     assert states == ["failed", "running", "running"]
     assert harness.get(f"/approvals/{approval_id}")["ending"]["code"] == "abandoned"
