@@ -3,7 +3,8 @@
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from decimal import Decimal
-from typing import Any, TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar, cast
 from urllib.parse import parse_qsl
 
 from chips.api.exchange import Exchange
@@ -22,6 +23,7 @@ from chips.live.waits import V, wait
 T = TypeVar("T")
 
 LARGE_BODY_BYTES = 64 * 1024
+_USUAL_QUERY_BYTES = 16
 
 
 class Request:
@@ -122,11 +124,21 @@ class Request:
         return parsed
 
     def query(self, cls: type[T]) -> T:
-        """A query is all text, so numbers and flags in it are read as the JSON that they spell."""
-        known = sendable(cls)
-        fields: dict[str, Any] = dict(parse_qsl(self.exchange.scope["query_string"].decode()))
-        for name, text in fields.items():
-            if known.get(name) in (int, Decimal, bool):
-                with suppress(Refusal):
-                    fields[name] = read_body(text.lower().encode())
-        return parse(cls, fields)[0] if fields else cls()
+        sent = self.exchange.scope["query_string"]
+        # Agents send the same few short queries again and again.
+        read = _read_usual_query if len(sent) <= _USUAL_QUERY_BYTES else _read_query
+        return cast(T, read(cls, sent))
+
+
+def _read_query(cls: type, sent: bytes) -> Any:
+    """A query is all text, so numbers and flags in it are read as the JSON that they spell."""
+    known = sendable(cls)
+    fields: dict[str, Any] = dict(parse_qsl(sent.decode()))
+    for name, text in fields.items():
+        if known.get(name) in (int, Decimal, bool):
+            with suppress(Refusal):
+                fields[name] = read_body(text.lower().encode())
+    return parse(cls, fields)[0]
+
+
+_read_usual_query = lru_cache(maxsize=64)(_read_query)

@@ -191,10 +191,50 @@ def _writer(cls: type) -> Callable[[Any], dict[str, Any]]:
     return make_dict_unstructure_fn(cls, _stored, **omitted)
 
 
+def _is_plain(hint: Any) -> bool:
+    """Whether JSON holds it just as Python does. cattrs would otherwise look at each value."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if origin is Annotated:
+        return _is_plain(arguments[0])
+    if origin in (Union, UnionType):
+        return all(map(_is_plain, arguments))
+    return origin is Literal or hint in (str, int, bool, Any, NoneType)
+
+
+def _is_optional(hint: Any) -> bool:
+    return get_origin(hint) in (Union, UnionType) and get_args(hint)[1:] == (NoneType,)
+
+
+def _read_optional(hint: Any) -> Hook:
+    inner = get_args(hint)[0]
+    read = _stored.get_structure_hook(inner)
+    return lambda value, _: None if value is None else read(value, inner)
+
+
+def _read_items(hint: Any) -> Hook:
+    inner = get_args(hint)[0]
+    if _is_plain(inner):
+        return lambda items, _: tuple(items)
+    read = _stored.get_structure_hook(inner)
+    return lambda items, _: tuple([read(item, inner) for item in items])
+
+
+def _write_items(hint: Any) -> Callable[[Any], Any]:
+    inner = get_args(hint)[0]
+    if _is_plain(inner):
+        return cattrs.fns.identity
+    write = _stored.get_unstructure_hook(inner)
+    return lambda items: items and tuple(map(write, items))
+
+
+_stored.register_structure_hook_factory(_is_optional, _read_optional)
+_stored.register_structure_hook_factory(_is_a(tuple), _read_items)
+_stored.register_structure_hook_func(_is_plain, lambda value, _: value)
+_stored.register_unstructure_hook_factory(_is_a(tuple), _write_items)
 _stored.register_structure_hook(datetime, lambda text, _: datetime.fromisoformat(text))
 _stored.register_structure_hook(Decimal, lambda number, _: Decimal(number))
 _stored.register_unstructure_hook(datetime, timestamp)
-_stored.register_unstructure_hook_func(lambda hint: hint is Any, cattrs.fns.identity)
+_stored.register_unstructure_hook_func(_is_plain, cattrs.fns.identity)
 _stored.register_unstructure_hook_factory(attrs.has, _writer)
 
 

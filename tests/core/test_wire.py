@@ -25,6 +25,12 @@ def test_what_was_received_is_stored_as_ascii_and_reads_back_the_same(value):
     assert dumps(loads(stored)) == stored
 
 
+@given(values)
+def test_the_quick_encoder_means_what_the_escaping_one_does(value):
+    escaped_beside_it = dumps([value, "\N{SNOWMAN}"])
+    assert repr(loads(escaped_beside_it)[0]) == repr(loads(dumps(value)))
+
+
 def test_an_abridged_object_is_small_however_the_whole_was_shaped():
     wide = {str(n) * 500: ["x" * 400] * 50 for n in range(50)}
     assert len(dumps(abridge({"action": {"kind": "k", "input": wide}}))) < 10_000
