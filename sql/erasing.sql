@@ -6,6 +6,7 @@ BEGIN;
 SELECT pg_advisory_xact_lock(4431, 3);
 SET LOCAL chips.rewriting = on;
 CREATE TEMPORARY TABLE touched (id text COLLATE "C", kind text COLLATE "C") ON COMMIT DROP;
+CREATE TEMPORARY TABLE unsettled (LIKE touched) ON COMMIT DROP;
 
 -- name: open_asks
 SELECT id FROM records WHERE state = 'pending';
@@ -21,24 +22,30 @@ ANALYZE touched, replayed;
 -- name: policies
 -- The changed records that could hold a rule in force, and that hold the text $1.
 SELECT body FROM (
-    SELECT replayed.* FROM touched JOIN replayed USING (id, kind)
+    SELECT replayed.* FROM unsettled JOIN replayed USING (id, kind)
     UNION ALL SELECT * FROM replayed WHERE version > $2
 ) AS changed
 WHERE state IS NULL AND strpos(body, $1) > 0;
 
 -- name: store_settled
 -- No node is about to write these, so they need not wait for the head's lock, nor keep it long.
-WITH stored AS (
+-- It takes a batch off `touched`, and stores those that are settled. The rest go to `unsettled`.
+WITH batch AS (
+    DELETE FROM touched WHERE ctid = ANY (ARRAY(SELECT ctid FROM touched LIMIT 2000)) RETURNING *
+), stored AS (
     UPDATE records SET version = $1, search = given.search, brief = given.brief, body = given.body
-    FROM touched JOIN replayed AS given USING (id, kind)
+    FROM batch JOIN replayed AS given USING (id, kind)
     WHERE (records.id, records.kind) = (given.id, given.kind) AND records.version < $2
       AND records.state IN ('resolved', 'done', 'failed', 'cancelled')
     RETURNING records.id, records.kind
+), kept AS (
+    INSERT INTO unsettled TABLE batch EXCEPT TABLE stored
 )
-DELETE FROM touched USING stored WHERE (touched.id, touched.kind) = (stored.id, stored.kind);
+SELECT FROM batch LIMIT 1;
 
 -- name: hurry
 -- A node that stalls while it holds the head's lock must not stop the others.
+ANALYZE unsettled;
 SET LOCAL idle_in_transaction_session_timeout = '10s';
 
 -- name: lock_head
@@ -48,7 +55,7 @@ SELECT seq, hash, ts FROM head WHERE only_row FOR UPDATE;
 -- A new version is what makes every node read a record again.
 UPDATE records SET version = $1, search = given.search, brief = given.brief, body = given.body
 FROM (
-    SELECT replayed.* FROM touched JOIN replayed USING (id, kind) WHERE version <= $2
+    SELECT replayed.* FROM unsettled JOIN replayed USING (id, kind) WHERE version <= $2
     UNION ALL SELECT * FROM replayed WHERE version > $2
 ) AS given
 WHERE (records.id, records.kind) = (given.id, given.kind) AND records.body <> given.body;
@@ -64,6 +71,6 @@ WITH logged AS (INSERT INTO events SELECT * FROM unnest($1::events[]) RETURNING 
 UPDATE head SET seq = logged.seq, hash = logged.hash FROM logged
 RETURNING pg_notify('chips_log', head.seq || ' ')::text;
 
--- name: tidy
--- Frees the old rows for reuse, and replaces the planner's samples of them.
-VACUUM (ANALYZE) events, records;
+-- name: resample
+-- The planner keeps samples of each column's values.
+ANALYZE events, records;

@@ -121,7 +121,8 @@ async def erase(
                 yield progress
         await records.shelve_all()
         await connection.execute(QUERIES["note_touched"])
-        await connection.execute(QUERIES["store_settled"], until, until - _LONG_AGO)
+        while await connection.fetch(QUERIES["store_settled"], until, until - _LONG_AGO):
+            yield Progress(checked=until, total=until)
 
         # Nothing is yielded under the lock, where a slow reader would hold up every writer.
         await connection.execute(QUERIES["hurry"])
@@ -138,7 +139,7 @@ async def erase(
         await connection.execute("COMMIT" if walk.seqs else "ROLLBACK")
         yield Progress(checked=head.seq, total=head.seq)
         if walk.seqs:
-            await connection.execute(QUERIES["tidy"])
+            await connection.execute(QUERIES["resample"])
     yield walk.result(head.seq, head.hash)
 
 

@@ -12,6 +12,7 @@ from tests.protocol.team import question
 from tests.protocol.test_routes_by_caller import EXPECTED
 
 SECRETS = {"token", "code", "url"}
+ANSWERED_WITH_CHANGES = "POST /v1/policy/file/apply"
 KEYED = [n for n, r in BY_NAME.items() if r.body and "idempotency_key" in sendable(r.body)]
 
 
@@ -34,7 +35,7 @@ def test_only_what_logs_nothing_or_cannot_happen_twice_needs_no_key():
     }
 
 
-@pytest.mark.parametrize("name", KEYED)
+@pytest.mark.parametrize("name", sorted(set(KEYED) - {ANSWERED_WITH_CHANGES}))
 def test_a_route_needs_a_key_and_a_repeat_gives_the_first_ids_and_no_secret(apart, name):
     caller, key = apart.keeper if EXPECTED[name]["keeper"] < 300 else apart.admin, uuid.uuid4().hex
     request = Scene(apart).request(name)

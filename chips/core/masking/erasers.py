@@ -11,9 +11,9 @@ from attrs import define, field, frozen
 from chips.core.catalog import EVENT_TYPES
 from chips.core.events import asks, runs, workspace
 from chips.core.events.erasure import LogErased
-from chips.core.masking.masker import Masker
+from chips.core.masking.masker import Masker, may_need_masks
 from chips.core.masking.masks import CLOSES, MASK, OPENS, masks_in
-from chips.core.masking.texts import with_free_texts
+from chips.core.masking.texts import free_fields, with_free_texts
 from chips.core.text import visible
 from chips.core.wire import dumps, timestamp
 
@@ -95,7 +95,10 @@ class Redaction:
         return flat
 
     def _scanned(self, flat: Flat) -> Flat:
-        sender = "" if _class_of(flat) is workspace.SpaceCreated else flat["actor"]["id"]
+        sender = flat["actor"]["id"]
+        free = [flat.get(name) for name in free_fields(_class_of(flat))]
+        if flat.get("approval_id") not in self._by_ask and not may_need_masks(free):
+            return flat
         given = {name: value for name, value in flat.items() if name != "judgement"}
         _, secrets = self._masker.mask(given, sender, trusted=True)
         masks = {value: mask for mask, value in secrets.values.items()}

@@ -43,10 +43,7 @@ class Masker:
 
         Only a `trusted` sender may pass masks on. From any other, what looks like one is masked.
         """
-        texts: list[str] = []
-        _gather(value, texts)
-        joined = "\n".join(texts)
-        if not (OPENS in joined or may_hold_secret(joined)):
+        if not may_need_masks(value):
             return value, NO_SECRETS
         masking = _Masking(self.tagger, sender_id, trusted, in_clear)
         masked = masking.walk(value)
@@ -55,8 +52,16 @@ class Masker:
         return masking.with_repeats(masked), Secrets(masking.values, self.tagger)
 
 
+def may_need_masks(value: object) -> bool:
+    """A quick look, at which nearly every ask ends."""
+    texts: list[str] = []
+    _gather(value, texts)
+    joined = "\n".join(texts)
+    return OPENS in joined or may_hold_secret(joined)
+
+
 def _gather(value: Any, texts: list[str]) -> None:
-    """Every free text and key, and a hint for each file of secrets. Nearly every ask ends here."""
+    """Every free text and key, and a hint for each file of secrets."""
     kind = type(value)
     if kind is dict:
         for name, item in value.items():
