@@ -209,6 +209,39 @@ class Workspace(RuleBasedStateMachine):
             self.note(self.owner.delete(f"/harnesses/{harness.id}"))
             self.join("member")
 
+    @rule(pick=picks, edits=likely)
+    def need_two(self, pick, edits):
+        harness, run_id = recent(self.runs, pick)
+        terms = {"quorum": 2, "remind_after": 30, "escalate_after": 40, "escalate_to": ["any"]}
+        asked = harness.ask(run_id, "TOKEN=abc123 make", approvers=["any"], **terms)
+        self.note(asked, self.approvals, "approval_id", harness)
+        edit = {"decision": "edited", "updated_input": {"command": "PASSWORD=hunter2 make"}}
+        self.decide(0, edit if edits else {}, False, False)
+
+    @rule(pick=picks, level=st.integers(1, 3), rules=rules)
+    def administer(self, pick, level, rules):
+        owner, name = self.owner, new_id("name")[-8:].lower()
+        self.note(
+            owner.post("/workspace/policy", {"policy": {"highest_level": level, "rules": rules}})
+        )
+        self.note(
+            owner.post("/groups", {"name": f"g{name}", "add": [recent(self.people, pick).id]})
+        )
+        self.note(owner.delete(f"/groups/g{name}"))
+        self.note(
+            owner.delete(f"/auditors/{owner.post('/auditors', {'name': name})['auditor_id']}")
+        )
+        self.note(owner.send("retention.set", days=level))
+
+    @rule(
+        what=st.sampled_from(
+            [{"texts": ["touch b"]}, {"texts": ["\0 half "]}, {"older_than_days": 1}]
+        )
+    )
+    def erase(self, what):
+        last = self.owner.post("/audit/erasures", what).content.splitlines()[-1]
+        assert b"head_hash" in last or b"would stop matching" in last, last
+
     @rule(seconds=st.sampled_from([61, 86400, 31 * 86400, -30]))
     def move_the_clock(self, seconds):
         self.server.clock_ahead += seconds

@@ -19,6 +19,7 @@ from chips.core.schema import to_json
 from chips.core.wire import dumps
 from chips.live.fanout import EVERYTHING
 from chips.store import audit
+from chips.store.bridge import Database
 
 JSON_LINES = "application/x-ndjson"
 LONGEST_WAIT_SECONDS = 60
@@ -52,9 +53,11 @@ async def _as_auditor(request: Request) -> int:
     return await request.do(look)
 
 
-async def _head_after(request: Request, since: int, timeout: Decimal) -> int:
-    with request.node.fanout.subscribe(EVERYTHING, capacity=1) as news:
+async def _head_after(request: Request, query: ExportQuery) -> int:
+    node, since, timeout = request.node, query.since, query.timeout
+    with node.fanout.subscribe(EVERYTHING, capacity=1) as news:
         head_seq = await _as_auditor(request)
+        await _require_same_log(node.database, query)
         if head_seq != since or not timeout:
             return head_seq
         with (
@@ -62,19 +65,23 @@ async def _head_after(request: Request, since: int, timeout: Decimal) -> int:
             suppress(trio.EndOfChannel),
         ):
             await news.receive()
+    await _require_same_log(node.database, query)
     return await _as_auditor(request)
+
+
+async def _require_same_log(database: Database, query: ExportQuery) -> None:
+    if query.hash and query.hash.lower() != await audit.hash_at(database, query.since):
+        raise Conflict(
+            f"Event {query.since} is not the one that you have: this is another log, or it was"
+            " restored from a backup. Export it again from the start."
+        )
 
 
 @route("GET", "/v1/audit/export", PERSON | AUDITOR, JSON_LINES, query=ExportQuery)
 async def export(request: Request, query: ExportQuery) -> Reply:
     """Every event up to X-Chips-Head-Seq, one a line, each with its `digest` and `hash`."""
     database = request.node.database
-    head_seq = await _head_after(request, query.since, query.timeout)
-    if query.hash and query.hash.lower() != await audit.hash_at(database, query.since):
-        raise Conflict(
-            f"Event {query.since} is not the one that you have: this is another log, or it was"
-            " restored from a backup. Export it again from the start."
-        )
+    head_seq = await _head_after(request, query)
 
     async def lines() -> AsyncIterator[str]:
         async with aclosing(audit.export(database, query.since, head_seq)) as pages:
