@@ -1,15 +1,16 @@
 """Whose policy a command is about, and the options that the policy commands share."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, get_args
 
 import click
 from attrs import frozen
 
-from chips.cli.device import Client, Record, Refused
-from chips.client.errors import Failure
+from chips.cli.device import Client
+from chips.client.errors import Failure, Refused
+from chips.client.values import Record
 from chips.core import wire
 from chips.core.actions import Risk
 from chips.core.refusals import Refusal
@@ -59,14 +60,27 @@ class Scope:
     @property
     def policy(self) -> Record:
         own: Record = self.harness["policy"]
-        if not self.space:
-            return own
-        local: Record = self.harness["spaces"].get(self.space["space_id"], own | {"rules": []})
-        return local
+        if self.space:
+            own = self.harness["spaces"].get(
+                self.space["space_id"], self.harness["default_space_policy"]
+            )
+        return own
+
+    @property
+    def notes(self) -> Record:
+        """What the server says of the policy: its rules in words, and the level that holds."""
+        own: Record = self.harness["notes"]
+        if self.space:
+            own = self.harness["space_notes"].get(self.space["space_id"], own | {"rules": []})
+        return own
+
+    @property
+    def words(self) -> list[str]:
+        return [each["words"] for each in self.notes["rules"]]
 
     def __str__(self) -> str:
-        where = f" in {self.space['title'] or self.space['space_id']}" if self.space else ""
-        return f"{self.harness['name']}{where}"
+        where = f" in {self.space['label']}" if self.space else ""
+        return f"{self.harness['label']}{where}"
 
     def send(self, event_type: str, **fields: Any) -> None:
         space_id = self.space and self.space["space_id"]
@@ -86,7 +100,16 @@ class Scope:
             except Refused as refusal:
                 if not (refusal.error.get("stale") and tries_left):
                     raise
-            self.harness.update(self.client.get(f"/harnesses/{self.harness['harness_id']}"))
+            finally:
+                self.harness.update(self.client.get(f"/harnesses/{self.harness['harness_id']}"))
+
+    def clear_budget(self) -> None:
+        self.send("budget.cleared")
+
+    def proposal(self, policy: Record) -> Record:
+        """What to replay, to see how history would have gone under `policy`."""
+        space_id = self.space and self.space["space_id"]
+        return {"harness_id": self.harness["harness_id"], "space_id": space_id, "policy": policy}
 
 
 def one_harness(client: Client, name: str | None) -> Record:
@@ -96,20 +119,16 @@ def one_harness(client: Client, name: str | None) -> Record:
     if not harnesses:
         raise Failure("There is no harness yet. See `chips connect`.")
     if len(harnesses) > 1:
-        names = ", ".join(sorted(harness["name"] for harness in harnesses))
+        names = ", ".join(sorted(harness["label"] for harness in harnesses))
         raise Failure(f"Say which harness with --harness: {one_line(names)}.")
     return harnesses[0]
 
 
 def space_finder(client: Client) -> Callable[[str], Record]:
     known = {space["space_id"]: space for space in client.get("/spaces")["spaces"]}
-    return lambda space_id: known.get(space_id, {"space_id": space_id, "title": space_id})
+    return lambda space_id: known.get(space_id, {"space_id": space_id, "label": space_id})
 
 
 def scopes_of(client: Client, harness: Record) -> list[Scope]:
     spaces = map(space_finder(client), sorted(harness["spaces"])) if harness["spaces"] else ()
     return [Scope(client, harness), *(Scope(client, harness, space) for space in spaces)]
-
-
-def numbered(scopes: list[Scope]) -> Iterator[tuple[int, tuple[Scope, Record]]]:
-    return enumerate(((scope, rule) for scope in scopes for rule in scope.policy["rules"]), 1)

@@ -57,9 +57,6 @@ def covers_target(when: When, aspect: Aspect, reading: Reading, step: Step) -> b
             return False
         if aspect == "writes" and not (step.only_writes and step.writes):
             return False
-        # Paths alone say nothing of what an unknown program does.
-        if step.call and not (when.starts_with or step.is_read or step.only_writes):
-            return False
         places = step.writes or step.reads
         fits = (any(covers_place(p, reading.project, each) for p in when.paths) for each in places)
         if not places or not (any(fits) if step.is_read else all(fits)):

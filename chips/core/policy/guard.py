@@ -3,39 +3,24 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib import import_module
+from pkgutil import iter_modules
 
 from chips.core.policy.places import from_home, locate
 from chips.core.policy.words import SPLIT, STAR, UNKNOWN, is_literal, may_name
+from chips.hooks import harnesses
 
 RUNS_CHIPS = "runs Chips's own command"
 NAMES_HOME = "names Chips's home"
 NAMES_SETTINGS = "names a harness's hook settings"
 
-_SETTINGS = (
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".claude/remote-settings.json",
-    ".cursor/hooks.json",
-    "etc/claude-code",
-    "library/application support/claudecode",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    "etc/codex",
-    ".gemini/settings.json",
-    ".gemini/trustedfolders.json",
-    ".gemini/extensions",
-    ".gemini/policies",
-    "etc/gemini-cli",
-    "library/application support/geminicli",
-)
-_VARIABLES = (
-    "CLAUDE_CONFIG_DIR",
-    "CLAUDE_CODE_SIMPLE",
-    "CLAUDE_CODE_SAFE_MODE",
-    "CODEX_HOME",
-    "GEMINI_CLI_HOME",
-    "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
-)
+_HARNESSES = [
+    import_module(f"{harnesses.__name__}.{package.name}.guarded")
+    for package in iter_modules(harnesses.__path__)
+    if package.ispkg
+]
+_SETTINGS = [path for harness in _HARNESSES for path in harness.PATHS]
+_VARIABLES = [name for harness in _HARNESSES for name in harness.VARIABLES]
 _USUAL_HOMES = (
     *(".local/share/chips", ".cache/chips", "library/application support/chips"),
     *("appdata/local/chips", "etc/chips", "opt/chips", "var/lib/chips"),

@@ -108,8 +108,8 @@ def covers(rule: Rule, reading: Reading, step: Step) -> bool:
             return False
     else:  # A tool has one word, its kind, which the rule may spell out.
         end = int(reading.kind != SHELL and rule.match == glob.escape(reading.kind))
-    if not fits_kind(rule, reading.kind) and not (step.is_read or step.only_writes):
-        return False  # A rule for file tools reaches only what does as they do.
+    if when.paths and not (end or step.is_read or step.only_writes):
+        return False  # Paths alone say nothing of what an unnamed program or tool does.
     if _has_target(when) and not covers_target(
         when, _aspect(rule, reading.kind) or "both", reading, step
     ):

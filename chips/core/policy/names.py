@@ -23,6 +23,10 @@ def names_tests(name: str) -> bool:
     return not _TESTS.isdisjoint(words_in(name)[:1])
 
 
+def names_a_check(name: str) -> bool:
+    return not _CHECKS.isdisjoint(words_in(name)[:1])
+
+
 @lru_cache(maxsize=1024)
 def _alarm(name: str) -> tuple[Risk, str] | None:
     words = words_in(name)

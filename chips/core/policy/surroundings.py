@@ -15,6 +15,8 @@ from chips.core.policy.words import STAR, UNKNOWN, is_literal, may_name, set_of
 
 _NO_FACTS = Facts()
 _TEMPORARY = r"/tmp|/var/tmp|/var/folders/[^/]+/[^/]+/t"
+# Not hidden, no glob, and not where the system keeps its sockets.
+_NAMED = r"(?!tmux-|ssh-|systemd-|com\.apple\.)\w[^/\x00-\x02\x04]*(?=/|$)"
 _WORKTREE = re.compile(r"(.+?)/(?:\.worktrees|\.claude/worktrees)/")
 _PROTECTED = [
     (tail.split("/"), what) for what, tails in files.PROTECTED.items() for tail in tails.split()
@@ -71,7 +73,7 @@ class Surroundings:
         self._notes = [self._short(locate(folder)) for folder in facts.notes or ()]
         temp = locate(facts.temp or "/tmp")
         own = "" if is_too_wide(temp) or self._short(temp) == "~" else f"{re.escape(temp)}|"
-        self._named_folder = re.compile(rf"(?:{own}{_TEMPORARY})/\w[^/\x00-\x02\x04]*(?=/|$)")
+        self._named_folder = re.compile(f"(?:{own}{_TEMPORARY})/{_NAMED}")
         # Tests and sandboxes put whole homes and projects under the temporary folder.
         self._lasting = [*self.aliases(project), *map(locate, chips_homes), self._home or "~"]
 

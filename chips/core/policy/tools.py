@@ -55,7 +55,7 @@ def read_tool(action: Action, around: Surroundings, directories: frozenset[str])
     writes_files = kind in _WRITES
     places = _Places(around, directories, action, is_read, writes_files)
     concerns = [*places.concerns, *_query_concerns(action, is_read)]
-    if foreign and (alarm := alarm_in(own_name(action.kind))):
+    if foreign and kind not in _ROUTINE and (alarm := alarm_in(own_name(action.kind))):
         concerns.append(Concern(*alarm, at=0))
     if is_read and not _SECRETS.isdisjoint(words_in(action.kind)):
         concerns.append(Concern("credential", "reads secrets", at=0))

@@ -1,6 +1,7 @@
 """`chips policy`, against a real server."""
 
 import gc
+import shlex
 
 import pytest
 
@@ -142,3 +143,96 @@ def test_a_harness_is_implied_only_when_there_is_one(cli, fresh):
     cli("policy", "level", 0, "--harness", first.id)
     levels = {each["name"]: each["policy"]["autonomy"] for each in cli.json("policy")}
     assert levels == {"Builder": 0, "Tester": 2}
+
+
+def test_explain_gives_the_verdict_of_a_real_ask_with_its_space_and_standing_answers(
+    cli, agent, fresh, tmp_path, monkeypatch
+):
+    (project := tmp_path / "shop").mkdir()
+    monkeypatch.chdir(project)
+    harness = agent.harness
+    space_id = harness.post(
+        f"/harnesses/{harness.id}/spaces", {"key": str(project), "title": "shop"}
+    )["space_id"]
+    asked = harness.ask(None, "git push", space_id=space_id, cwd=str(project))
+    assert "`git push` (the default)" in cli("policy", "explain", "git push")
+    fresh.owner.decide(asked["approval_id"], scope="always")
+
+    real = harness.ask(None, "git push origin a", space_id=space_id, cwd=str(project))
+    explained = cli.json("policy", "explain", "git push origin a")
+    assert (explained["decision"], explained["reason"]) == ("allow", real["reason"])
+    action = {"kind": "shell.exec", "input": {"command": f"git push; grep -r a {project}"}}
+    from_the_app = fresh.owner.post("/policy/explain", {"harness_id": harness.id, "action": action})
+    assert (from_the_app["decision"], from_the_app["space_title"]) == ("allow", "shop")
+    monkeypatch.chdir(tmp_path)
+    assert cli.json("policy", "explain", "git push")["decision"] == "ask"
+
+
+def test_rules_on_paths_hosts_and_arguments_can_be_typed(cli, agent):
+    assert "on the paths `docs/`" in cli(
+        "policy", "allow", "--kind", "file.write", "--path", "docs/"
+    )
+    assert "to the host `example.com`" in cli("policy", "allow", "--host", "example.com")
+    shown = cli(
+        "policy",
+        "ask",
+        "--arg",
+        "usd > $1,000",
+        "--arg",
+        "env=prod",
+        "--quorum",
+        2,
+        "--remind-after",
+        "10m",
+    )
+    assert 'when `usd` is over 1000 and `env` is "prod", answered by 2 different people' in shown
+    assert "reminder after 10 minutes" in shown
+    assert resolution(agent, "echo a > docs/a; curl example.com") == "approved"
+    assert "not a bare host" in cli.refusal("policy", "deny", "--host", "https://example.com")
+    assert cli.attempt("policy", "ask", "--arg", "usd>=5").exit_code == 2
+
+
+def test_the_workspace_has_a_level_rules_and_a_budget(cli, agent):
+    cli("policy", "deny", "curl", "--workspace")
+    cli("policy", "level", 2, "--workspace")
+    cli("policy", "budget", 5, "--workspace")
+    listed = cli("policy")
+    assert "Every harness: at most level 2" in listed and "$5.00 a month each" in listed
+    assert resolution(agent, "curl a") == "denied"
+    assert "0 would raise a card today, and 1 after" in cli(
+        "policy", "remove", 1, "--workspace", "--dry-run"
+    )
+    assert "`curl`" in cli("policy", "remove", 1, "--workspace")
+    assert resolution(agent, "curl a") is None
+
+
+def test_a_suggestion_saves_approved_cards_and_allows_nothing_that_was_denied(cli, agent, fresh):
+    for command in (
+        "make test",
+        "make test -j2",
+        "cd a && make test",
+        "git push",
+        "git push a",
+        "touch a",
+    ):
+        fresh.owner.decide(agent.ask(command))
+    fresh.owner.decide(agent.ask("git push origin main"), "denied")
+    shown = cli("policy", "suggest")
+    assert "Saves 3: allow shell.exec starting with `make test`" in shown
+    assert "push" not in shown and "touch" not in shown
+    cli(*shlex.split(shown.splitlines()[-1])[1:])
+    assert resolution(agent, "make test") == "approved"
+    assert "nothing to suggest" in cli("policy", "suggest")
+
+
+def test_a_change_is_replayed_on_history_and_not_made(cli, agent, fresh):
+    fresh.owner.decide(agent.ask("git push origin a"))
+    fresh.owner.decide(agent.ask("git push origin main"), "denied")
+    fresh.owner.decide(agent.ask("make test"))
+    shown = cli("policy", "allow", "git push", "--dry-run")
+    assert "3 would raise a card today, and 1 after" in shown
+    assert "allow 1 ask that a person denied" in shown
+    assert "and 2 after" in cli("policy", "level", 2, "--dry-run")
+    assert cli.json("policy")[0]["policy"] == {"autonomy": 1, "rules": []}
+    fresh.owner.decide(agent.ask("echo " + "a" * 20_000 + "; git push"), "denied")
+    assert "allow 2 asks that a person denied" in cli("policy", "allow", "git push", "--dry-run")

@@ -35,6 +35,12 @@ def test_a_rule_on_the_kind_still_denies_a_command_too_long_to_read():
     assert decision_on(TOO_MUCH["a megabyte"], 3, [rule("deny")]) == "deny"
 
 
+def test_a_path_too_long_to_check_is_never_allowed_and_hides_nothing_after_it():
+    command = "touch " + "x" * 5000
+    assert decision_on(command, 3, [rule("allow", command=command)]) == "ask"
+    assert decision_on(command + " && rm b", 3, [rule("deny", "rm")]) == "deny"
+
+
 def test_a_long_here_document_is_read():
     command = "cat > a.txt <<'E'\n" + "a line of text\n" * 10_000 + "E\n"
     assert decision_on(command, 2) == "allow"

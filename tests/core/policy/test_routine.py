@@ -3,7 +3,7 @@
 import pytest
 
 from chips.core.actions import Facts
-from tests.core.policy.judging import decision_on, each, rule, tool, verdict_on
+from tests.core.policy.judging import decision_on, each, labelled, rule, tool, verdict_on
 
 
 @each("""
@@ -70,6 +70,10 @@ def test_routine_work_is_allowed_from_level_2(command):
     go run example.com/tools/frobnicate@latest
     pnpm vercel
     yarn
+    npm init frobnicate
+    ps eww
+    black ~/My\\ Documents
+    git fetch origin +main:main
     docker run image
     docker build --push .
     docker -H other ps
@@ -228,3 +232,9 @@ def test_a_rule_for_a_whole_server_does_not_cover_a_tool_that_deletes():
     assert decision_on(tool("mcp.github.get_issue"), 2, server) == "allow"
     assert decision_on(deleting, 2, server) == "ask"
     assert decision_on(deleting, 2, [rule("allow", match=deleting.kind)]) == "allow"
+
+
+def test_typical_work_rarely_asks_and_the_rest_always_does():
+    asked = [(label, decision_on(c, 2) == "ask") for label, c in labelled("work_commands.txt")]
+    assert ("other", False) not in asked
+    assert asked.count(("routine", True)) <= 2

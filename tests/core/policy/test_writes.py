@@ -14,7 +14,7 @@ WAYS = [
         "mv {} a",
         "sed -i s/a/b/ {}",
     ),
-    *("chmod +x {}", "touch {}", "ln -s {} a", "sort -o {} a", "perl -pi -e s/a/b/ {}"),
+    *("chmod +x {}", "touch {}", "ln -s {} a", "sort -ro {} a", "perl -pi -e s/a/b/ {}"),
     *("go build -o {}", "curl -o {} localhost", "f={}; cat a >> $f", "find . -fprint {}"),
     *("sed 'w {}' a", "python -c \"open('{}', 'w')\"", "install -m 644 a {}"),
 ]

@@ -5,23 +5,11 @@ from typing import Any
 
 import click
 
-from chips.cli.device import Client, Record
-from chips.cli.policy_scope import (
-    SHELL,
-    Scope,
-    one_harness,
-    read_json,
-    risk_option,
-    which_harness,
-)
-from chips.cli.terminal.cards import rule_text
-from chips.cli.terminal.output import (
-    details,
-    json_option,
-    print_json,
-    say,
-    table,
-)
+from chips.cli.device import Client
+from chips.cli.policy_scope import SHELL, one_harness, read_json, risk_option, which_harness
+from chips.cli.terminal.output import details, json_option, print_json, say, table
+from chips.client.values import Record
+from chips.hooks.repository import Repository
 
 
 @click.command()
@@ -31,7 +19,7 @@ from chips.cli.terminal.output import (
 @risk_option
 @click.option("--level", "number", type=click.IntRange(0, 3), help="As if at this level.")
 @which_harness
-@click.option("--space", metavar="TITLE", help="[default: the harness's first space]")
+@click.option("--space", metavar="TITLE", help="[default: where an ask from here would go]")
 @json_option
 def explain(
     command: str | None,
@@ -48,27 +36,34 @@ def explain(
         raise click.UsageError("Give a COMMAND in quotes, or --kind and --input.")
     client = Client.load()
     action = {"kind": kind, "input": given if command is None else {"command": command}}
-    here = Path.cwd()
-    project = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    here = str(Path.cwd())
+    repository = Repository(here)
     asked: Record = {"action": action, "risk": risk, "level": number}
-    asked |= {"cwd": str(here), "project": str(project)}
-    scope = None
-    if harness or space or client.harnesses():
-        chosen = one_harness(client, harness)
-        mine = (
-            s for s in client.get("/spaces")["spaces"] if s["space_id"] == chosen["home_space_id"]
-        )
-        scope = Scope(client, chosen, client.space(space) if space else next(mine, None))
-        asked |= {
-            "harness_id": chosen["harness_id"],
-            "space_id": scope.space and scope.space["space_id"],
-        }
-    verdict = client.post("/policy/explain", asked)
+    asked |= {"cwd": here, "project": repository.root, "space_key": repository.key}
+    asked["space_id"] = client.space(space)["space_id"] if space else None
+    chosen = one_harness(client, harness) if harness or client.harnesses() else None
+    verdict = client.post(
+        "/policy/explain", asked | {"harness_id": chosen and chosen["harness_id"]}
+    )
     if as_json:
         return print_json(verdict)
     say(f"{verdict['decision'].capitalize()}. {verdict['reason']}", bold=True)
-    left = "; ".join(map(rule_text, verdict["rules"]))
-    details([("For", scope), ("Risk", ", ".join(verdict["risk"])), ("A standing yes would", left)])
+    whose = (
+        " in ".join(filter(None, (chosen["label"], verdict.get("space_title")))) if chosen else ""
+    )
+    details(
+        [
+            ("For", whose),
+            ("Risk", ", ".join(verdict["risk"])),
+            *(
+                (
+                    f"Remember, {offer['width']}",
+                    offer["words"] + " (the default)" * offer["default"],
+                )
+                for offer in verdict["offers"]
+            ),
+        ]
+    )
     if len(verdict["parts"]) > 1:
         say()
         rows = ((part["decision"], part["text"], part["reason"]) for part in verdict["parts"])

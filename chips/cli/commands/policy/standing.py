@@ -2,24 +2,24 @@
 
 import click
 
-from chips.cli.device import Client, Record, find
+from chips.cli.device import Client, find
 from chips.cli.listing import harness_option, show_list
 from chips.cli.policy_scope import (
     space_finder,
 )
-from chips.cli.terminal.cards import rule_text
 from chips.cli.terminal.output import (
     json_option,
     local_time,
     note,
     say,
 )
+from chips.client.values import Record
 from chips.core.text import one_line
 
 
 def _standing(client: Client, harness: str | None) -> list[Record]:
     return [
-        answer | {"harness_id": each["harness_id"], "harness_name": each["name"]}
+        answer | {"harness_id": each["harness_id"], "harness_name": each["label"]}
         for each in ([client.harness(harness)] if harness else client.harnesses())
         for answer in each["standing"]
     ]
@@ -36,8 +36,8 @@ def standing(harness: str | None, as_json: bool) -> None:
     def row(answer: Record) -> tuple[object, ...]:
         until = "the run ends" if answer["scope"] == "session" else "stopped"
         until = local_time(answer["until"]) if answer.get("until") else until
-        rules = one_line("; ".join(map(rule_text, answer["rules"])), 400)
-        space = space_of(answer["space_id"])["title"]
+        rules = one_line(answer["words"], 400)
+        space = space_of(answer["space_id"])["label"]
         return answer["id"], answer["harness_name"], space, until, rules
 
     headings = ("Id", "Harness", "Space", "Until", "Rule")

@@ -8,7 +8,6 @@ from chips.core.policy.guard import RUNS_CHIPS
 from chips.core.policy.places import ALL_BELOW, MAX_PATH, from_home, locate
 from chips.core.policy.secrets import is_secret
 from chips.core.policy.shell.findings import DELETES, Findings
-from chips.core.policy.shell.syntax import TooMuch
 from chips.core.policy.steps import Concern
 from chips.core.policy.surroundings import Surroundings, is_stream
 from chips.core.policy.words import NUMBER, ONE, STAR, UNKNOWN, is_glob, set_of
@@ -17,7 +16,7 @@ _PATH_STARTS = re.compile(r"[=@:,]")
 _OTHER_TILDE = re.compile(r"~[-+0-9][0-9]*")
 _HOLDS_SECRETS = set_of("/ /etc /home /users ~ ~/.config ~/library")
 _AS_GLOB = str.maketrans("*?", STAR + ONE)
-_MAY_LEAVE = re.compile(r"(?:-[\w-]+=|-[A-Za-z])?((?:[/~]|\S*\.\.(?:/|$))\S*(?: \S*/\S*)*)")
+_MAY_LEAVE = re.compile(r"(?:-[\w-]+=|-[A-Za-z])?([/~].*|(?:\S*/)?\.\.(?:/.*)?)")
 
 
 def places_of(word: str, findings: Findings, directories: Iterable[str]) -> Iterator[str]:
@@ -45,7 +44,10 @@ class Paths:
         self.around, self.has_moved = around, has_moved
         self.reads: dict[str, None] = {}
         self.writes: dict[str, None] = {}
+        self.is_complete = True
         self.check_reads()
+        if not self.is_complete:
+            return
         if findings.written or findings.deleted:
             self.check_writes()
         if findings.discards_here and all(map(around.is_scratch, directories)):
@@ -83,7 +85,8 @@ class Paths:
             if len(word) > MAX_PATH:
                 if word in handled and word not in changed and re.search(r"\s", word):
                     continue  # a message or a program
-                raise TooMuch(f"it names a path longer than {MAX_PATH} characters")
+                self.is_complete = False
+                continue
             opens = word in shown or word in handled
             for spelling in _spellings(word):
                 for place in self.places(spelling):

@@ -144,6 +144,8 @@ def _examine_transfer(words: list[str], findings: Findings, at: int) -> None:
     remote = operands[0] if operands and not operands[0].isdecimal() else "origin"
     is_known = all(map(_REMOTE_NAME.fullmatch, findings.spellings(remote)))
     if words[0] != "push":
+        if any(word.startswith("+") for word in words) or has_option(words, "-f --force"):
+            findings.risk("destructive", "may overwrite a branch")
         findings.excused = ("external",) if is_known and findings.is_routine else ()
         return
     if not is_known or has_option(words, "--repo"):

@@ -10,18 +10,20 @@ from chips.core.policy.shell.findings import DELETES, Findings
 from chips.core.policy.shell.options import options_of
 from chips.core.policy.shell.tasks import examine_script
 from chips.core.policy.tables import code as table
+from chips.core.policy.tables import files
 from chips.core.policy.words import UNKNOWN, is_literal, program_name, set_of
 
 _OTHERS = set_of(table.OTHER_INTERPRETERS)
 _RUNS_OWN_SOURCE = re.compile(r"(?:^|/)chips(?:/|/__main__\.py|/cli/\w+\.py)?$")
 _STARTS_PROGRAMS = re.compile(r"system|subprocess|popen|exec|spawn|shell|`|qx|%x|!", re.IGNORECASE)
-_QUOTED_PATH = re.compile(r"""['"]([~./\w-]{1,200})['"]""")
+_QUOTED_PATH = re.compile(r"""['"`]([~./\w-]{1,200})['"`]""")
 _QUOTED_FILE = re.compile(r"""['"](?:[~./][~./\w-]{1,200}|[./\w-]{1,200}\.\w{1,5})['"]""")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _CALLED = re.compile(r"(?<!\w)([A-Za-z_]\w*+)\s*+\(")
 _OPENS_TO_WRITE = re.compile(r"""['"](?:[wax]b?\+?|r\+|>>?)['"]""")
 _DELETES, _WRITES = set_of(table.DELETES), set_of(table.WRITES)
 _REACHES_FURTHER = set_of(table.REACHES_FURTHER)
+_TOP_FOLDERS = set_of(files.TOP_FOLDERS)
 _LONGEST_PLAIN = 32 * 1024
 
 
@@ -70,13 +72,19 @@ def _examine_inline(language: str, code: str, findings: Findings) -> None:
     elif any(map(alarm_in, set(_CALLED.findall(code)) - {"push", "remove", "apply", "flush"})):
         findings.unusual("runs code whose names say that it deletes or publishes")
     if names & _WRITES or _OPENS_TO_WRITE.search(code):
-        findings.written += [path for path in _QUOTED_PATH.findall(code)[:200] if path != "/"]
+        findings.written += _paths_in(code)
+
+
+def _paths_in(code: str) -> list[str]:
+    """`/orders` is more likely a route than a file."""
+    quoted = _QUOTED_PATH.findall(code)[:200]
+    return [path for path in quoted if path[0] != "/" or path.lower().split("/")[1] in _TOP_FOLDERS]
 
 
 def note_code(code: str, findings: Findings) -> None:
     """A program in another language is not read, but what it plainly mentions counts."""
     findings.caught(guard_code(code))
-    findings.handled += [path for path in _QUOTED_PATH.findall(code)[:200] if path != "/"]
+    findings.handled += _paths_in(code)
     if _STARTS_PROGRAMS.search(code):
         findings.suspects += re.findall(r"[\w./-]+", code)
 

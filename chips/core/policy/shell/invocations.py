@@ -5,6 +5,7 @@ import sys
 from itertools import takewhile
 
 from chips.core.policy.guard import RUNS_CHIPS, is_own_program
+from chips.core.policy.names import names_a_check
 from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.interpreters import is_script_name, note_code
 from chips.core.policy.shell.programs import (
@@ -29,6 +30,7 @@ _KEYWORDS = set_of(
     "if then else elif fi for while until do done case esac in function select coproc"
 )
 _PYTHON_MODULE = re.compile(r"[A-Za-z_][\w.]*")
+_PROJECT_RUNNERS = set_of("uv poetry pipenv pdm hatch rye pixi coverage")
 _PYTHON_FLAGS = set_of("-u -B -I -O")
 # A program here was installed, so its name says what it is. Any other path is a script.
 _INSTALLED = re.compile(r"(?:[/~].*/s?bin|.*(?:\.bin|env[\w.-]*/bin|vendor/bin)|/s?bin)/[^/]*")
@@ -63,7 +65,9 @@ def examine_invocation(
             break
         inner = _inside(name, words, at, findings, fed)
         if inner is None:
-            if _is_the_projects(name, is_script, not plain, around):
+            if (
+                is_script or (programs and _finds_own(programs[-1][0], name, around))
+            ) and not is_known(name):
                 examine_script(words[at:], findings, at)
                 suspect([*arguments, *findings.input_text], findings)
             else:
@@ -95,17 +99,17 @@ def examine_invocation(
     )
 
 
-def _is_the_projects(name: str, is_script: bool, is_wrapped: bool, around: Surroundings) -> bool:
-    """A path is, and so is what a runner finds by the project's name or as a module of it."""
-    if not (is_script or is_wrapped) or is_known(name):
+def _finds_own(runner: str, name: str, around: Surroundings) -> bool:
+    """Whether a runner takes this name for a script, task or module of the project's."""
+    is_python = runner.startswith("python")
+    if not (is_python or runner in _PROJECT_RUNNERS):
         return False
-    package = name.partition(".")[0]
-    return (
-        is_script
-        or is_script_name(name)
-        or ("." in name and package not in sys.stdlib_module_names and not is_familiar(package))
-        or package.replace("_", "-") == around.project.rpartition("/")[2].replace("_", "-")
-    )
+    package = name.partition(".")[0].replace("_", "-")
+    if package == around.project.rpartition("/")[2].replace("_", "-"):
+        return True
+    if is_python:
+        return "." in name and package not in sys.stdlib_module_names and not is_familiar(package)
+    return is_script_name(name) or names_a_check(name)
 
 
 def _is_readable_name(word: str) -> bool:

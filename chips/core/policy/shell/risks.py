@@ -9,7 +9,7 @@ from chips.core.policy.names import alarm_in, names_tests
 from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.starts import entries_in
 from chips.core.policy.steps import Concern
-from chips.core.policy.tables import risks
+from chips.core.policy.tables import names, risks
 from chips.core.policy.words import is_literal, program_name, set_of
 
 MAX_SUSPECTS = 5000
@@ -17,6 +17,8 @@ _MOST_NAMES = 200
 
 _UNMISTAKABLE = set_of(risks.UNMISTAKABLE)
 _TAKES_PROSE = set_of("--message --title --body --description --label --base --head --search")
+_BUILD_FOLDERS = set_of("target build bin out .build")
+_CONSOLES = set_of(names.CONSOLES)
 _SPACE = re.compile(r"\s")
 
 _BY_PROGRAM: dict[str, list[tuple[list[list[str]], Risk, str]]] = {}
@@ -81,6 +83,9 @@ def note_names(words: Sequence[str], findings: Findings, at: int, *, listed: boo
         is_option = word.startswith("-")
         picks_tests = is_test and (not listed or is_option or previous.startswith("-"))
         if not picks_tests and previous not in _TAKES_PROSE:
+            if word in _CONSOLES and findings.is_routine:
+                findings.unusual("opens a console, which runs whatever it is given")
+                findings.stem = None
             for spelling in findings.spellings(word):
                 if alarm := _alarm_in_word(spelling, is_named):
                     findings.risk(*alarm, at + index if is_literal(word) else None)
@@ -101,7 +106,10 @@ def _alarm_in_word(word: str, is_argument: bool) -> tuple[Risk, str] | None:
         return _alarm_in_value(value)
     if is_argument and ("/" in word or "." in word):
         return None  # a file to work on
-    return next(filter(None, map(alarm_in, word.split("/")[-2:])), None)
+    *folders, name = word.split("/")
+    # `deploy/run.sh` says as much as `deploy.sh`, and `target/release/shop` says nothing.
+    is_built = not _BUILD_FOLDERS.isdisjoint(folders[:-1])
+    return alarm_in(name) or (alarm_in(folders[-1]) if folders and not is_built else None)
 
 
 def _alarm_in_value(value: str) -> tuple[Risk, str] | None:

@@ -14,6 +14,7 @@ from chips.core.policy.words import UNKNOWN, set_of
 _TOOLS, _TASK_LISTS = Starts(routine.TOOLS), Starts(routine.TASK_LISTS)
 _TASKS, _NOT_TASKS = Starts(routine.TASKS), Starts(routine.NOT_TASKS)
 _OUTPUT_OPTIONS = set_of(routine.OUTPUT_OPTIONS)
+_OUTPUT_LETTER = re.compile(r"-[a-zA-Z]{0,3}o([./~].*)?")
 _SOMEONE_ELSES = re.compile(r"[\w-]+(?:\.[\w-]+)+/.*@|(?:npm|jsr):")
 
 
@@ -82,6 +83,8 @@ def note_outputs(words: Sequence[str], findings: Findings) -> None:
         option, equals, value = word.partition("=")
         if option in _OUTPUT_OPTIONS and (target := value if equals else after):
             findings.written.append(target)
+        elif among_letters := _OUTPUT_LETTER.fullmatch(word):
+            findings.written += filter(None, [among_letters[1] or after])
 
 
 def note_unusual_options(name: str, words: Sequence[str], findings: Findings) -> None:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from chips.core.policy.addresses import hosts_in
 from chips.core.policy.guard import guard_unread, guard_variable
+from chips.core.policy.places import MAX_PATH
 from chips.core.policy.shell.builtins import BUILTINS, examine_assignment, is_scratch_name
 from chips.core.policy.shell.files import Paths, places_of
 from chips.core.policy.shell.findings import TOP_LEVEL, Findings
@@ -48,6 +49,8 @@ def read_command(
         walk.here = walk.visited
         for function in list(walk.functions):
             walk.script(function.body)
+        if walk.skipped_a_path:
+            raise TooMuch(f"it names a path longer than {MAX_PATH} characters")
     except TooMuch as limit:
         doubts, complete = [str(limit)], False
     doubts += walk.variables.doubts()
@@ -75,6 +78,7 @@ class _Walk:
         self.functions: list[Compound] = []
         self.function_names: set[str] = set()
         self.written: set[str] = set()
+        self.skipped_a_path = False
         self.depth = self.words_seen = self.text_seen = 0
 
     def spend(self, words: list[str]) -> None:
@@ -277,6 +281,7 @@ class _Walk:
                     raise TooMuch("it changes directory too often to follow")
         self.spend([guess for guesses in findings.guesses.values() for guess in guesses])
         paths = Paths(findings, words, directories, self.around, self.here != self.start)
+        self.skipped_a_path |= not paths.is_complete
         concerns = tuple(dict.fromkeys(findings.concerns))
         if len(concerns) > 20:
             concerns = tuple(

@@ -37,7 +37,7 @@ UNLESS = {
     "glab": "-w --web",
     "kubectl": "--raw -s --server --kubeconfig --cache-dir --profile --profile-output --log-file",
     "helm": "--kubeconfig --kube-apiserver",
-    "aws": "--endpoint-url --cli-input-json --cli-input-yaml",
+    "aws": "--endpoint-url --cli-input-json --cli-input-yaml --debug",
     "gcloud": "--flags-file --log-http",
     "brew": "--github --eval-all",
     "npm": "--registry",

@@ -28,12 +28,14 @@ DELETES = """
 """
 REACHES_FURTHER = """
     subprocess system popen Popen spawn spawnSync execSync execFile execFileSync child_process exec
-    execv execvp execl shell_exec passthru proc_open qx Open3 pty pexpect ctypes kill killpg fork
+    execv execve execvp execl execle execlp posix_spawn getattr
+    shell_exec passthru proc_open qx Open3 pty pexpect ctypes kill killpg fork
     eval Function __import__ importlib __builtins__ __dict__ runpy pickle marshal b64decode
     shutil FileUtils chmod chown symlink symlinkSync truncate
     socket urllib urllib3 requests httpx aiohttp http https fetch axios net Net LWP smtplib ftplib
     paramiko boto3 stripe webbrowser
-    psycopg psycopg2 asyncpg pymysql pymongo redis create_engine execute executescript PrismaClient
+    psycopg psycopg2 asyncpg pymysql pymongo redis create_engine execute executemany executescript
+    PrismaClient
     environ getenv ENV env expanduser expandvars home homedir chdir parent parents pardir
 """
 WRITES = """

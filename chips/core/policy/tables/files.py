@@ -35,6 +35,12 @@ LIBRARIES = """
 # A glob for these in one folder finds no secrets.
 PLAIN_ENDINGS = ".log .md .go .mod .rs .py .js .ts .tsx .jsx .java .c .h .cpp .rb .html .css"
 
+# What a machine usually has under `/`.
+TOP_FOLDERS = """
+    applications bin boot data dev etc home lib library media mnt opt private proc root run sbin
+    srv sys system tmp users usr var volumes work workspace workspaces
+"""
+
 # Without facts from the agent's machine, `git checkout` takes these for files, and not branches.
 USUAL_FILES = "makefile dockerfile gemfile rakefile justfile procfile license readme docs test"
 USUAL_FOLDERS = "src lib app pkg cmd internal tests include public packages crates scripts"

@@ -60,7 +60,7 @@ ROUTINE = """
     git add|am|apply|archive|bisect|branch|checkout|cherry-pick|commit|commit-tree|config|fetch,
     git format-patch|fsck|gc|hash-object|help|init|ls-remote|merge|merge-file|merge-tree|mv|notes,
     git pull|read-tree|rebase|repack|rerere|reset|restore|revert|rm|show-branch|sparse-checkout,
-    git stash|switch|tag|update-index|var|verify-commit|verify-tag|worktree|write-tree|bundle,
+    git stash|switch|tag|update-index|var|verify-commit|verify-tag|worktree|write-tree,
     git log|show|diff|grep|blame|shortlog|rev-list|diff-tree|diff-index|cat-file|range-diff,
     git remote show|update|prune, git submodule init|sync, git lfs ls-files|status|track
 """
@@ -71,6 +71,6 @@ DISCARDING = "checkout clean reset restore rm switch"
 FETCHING = "fetch pull ls-remote remote"
 # With those above, these are all that git has. Any other word may be an alias, and run anything.
 OTHERS = """
-    clean clone credential filter-branch filter-repo maintenance prune push replace send-email
-    send-pack update-ref
+    bundle clean clone credential filter-branch filter-repo maintenance prune push replace
+    send-email send-pack update-ref
 """

@@ -14,6 +14,9 @@ WRITES = """
 FETCHES = "web.fetch webfetch web_fetch"
 ROUTINE = """
     agent.start agent task todowrite websearch
+    tool.skill.call tool.activate_skill.call tool.schedulewakeup.call tool.taskstop.call
+    tool.killshell.call tool.enterworktree.call tool.crondelete.call tool.list_mcp_resources.call
+    tool.list_mcp_resource_templates.call
     glob grep ls read_file list_directory grep_search search_file_content
 """
 

@@ -7,13 +7,15 @@ DESTROYS = """
 """
 RELEASES = "deploy redeploy publish upload push ship promote provision rollout send"
 # These count unless the name starts with a word of CHECKS: `release` asks, `build:release` not.
-REACHES_OUT = "release prod production staging migrate seed apply rotate install"
+REACHES_OUT = "release prod production staging migrate seed apply rotate install db database"
 CHECKS = """
     test tests t spec lint check typecheck verify validate build assemble compile bundle package
     fmt format bench benchmark coverage generate gen docs
 """
 # What follows a task with such a name only picks the tests, whatever it says.
 TESTS = "test tests t spec e2e bench"
+# Given one of these words, a script or task runs whatever comes next.
+CONSOLES = "shell dbshell shell_plus console dbconsole tinker repl exec eval sql psql"
 
 # What such a tool does depends so much on its input that Remember keeps the input too.
 DEPENDS_ON_INPUT = """

@@ -26,7 +26,7 @@ COMMANDS: list[tuple[Risk, str, str]] = [
         """git restore|filter-branch|filter-repo|prune, git reset --hard|--merge,
         git checkout -f|-B|-p, git switch -f|-C|--discard-changes, git stash drop|clear,
         git branch -d|-D|-f|--delete, git tag -d|-f|--delete,
-        git reflog expire|delete, git update-ref -d, git gc --prune""",
+        git reflog expire|delete, git update-ref -d, git gc --prune, git read-tree -u""",
     ),
     (
         "destructive",

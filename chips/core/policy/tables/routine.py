@@ -20,7 +20,7 @@ TOOLS = """
     next|nuxt|nuxi|astro|remix|gatsby|svelte-kit|nest|ng|react-scripts|vue-cli-service
         build|dev|start|serve|preview|lint|check|test|typecheck|sync|generate|g,
     prisma generate|format|validate, drizzle-kit generate|check, changeset status,
-    npm|pnpm|yarn|bun test|t|start|pack|outdated|audit|ls|list|why|init, npm pkg get|set,
+    npm|pnpm|yarn|bun test|t|pack|outdated|audit|ls|list|why, npm pkg get|set, npm init -y,
     bun build, deno test|fmt|lint|check|bench|doc|compile|info|coverage,
 
     cargo build|b|check|c|test|t|bench|clippy|fmt|doc|fix|clean|tree|metadata|new|init|nextest,
@@ -49,8 +49,9 @@ TOOLS = """
     terraform|tofu fmt|validate, helm lint|template, kustomize build, mise ls|tasks|current|which,
     docker|podman build, docker buildx build, docker-compose up|build|start|stop|restart|down,
     docker|podman compose up|build|start|stop|restart|down, gh pr checkout,
+    nvm|fnm use|current|ls|list, pyenv|rbenv version|versions|which,
 
-    mktemp|sort|jq|rg|diff|tree|file|base64|zcat|iconv|lsof|ps|bc|yes|clear
+    mktemp|sort|jq|rg|diff|tree|file|base64|zcat|iconv|bc|yes|clear
 """
 
 # They run the project's own tasks, each of which is judged by its name. See `names`.
@@ -61,14 +62,14 @@ TASK_LISTS = """
 """
 # The first operand of these is a task or the project's own program, and the rest are its arguments.
 TASKS = """
-    npm run|run-script, pnpm|yarn|bun run, pnpm|yarn|bun, mise run|r, deno task|run, poe,
+    npm run|run-script|start, pnpm|yarn|bun run, pnpm|yarn|bun, mise run|r, deno task|run, poe,
     composer run|run-script|test, cargo run|r|xtask|make, go|dotnet|swift|dart|zig run, java,
     lerna|moon run, mix|rails
 """
 # What `pnpm WORD` and its kin do themselves, where WORD is otherwise a task.
 NOT_TASKS = """
     pnpm|yarn|bun config|set|link|unlink|login|logout|global|env|setup|self-update|store|cache|npm,
-    pnpm|yarn|bun create|owner|tag|team|access|plugin|node|x|pm|patch|rebuild|workspaces,
+    pnpm|yarn|bun create|init|owner|tag|team|access|plugin|node|x|pm|patch|rebuild|workspaces,
     mix deps.get|deps.update|archive*|escript.install|local*|hex*|cmd|eval|run,
     rails console|c|dbconsole|db|runner|r|credentials*
 """
@@ -85,13 +86,16 @@ DELETERS = "rm|unlink|trash|trash-put|rimraf"
 # With one of these options, a program above does more than routine work.
 UNLESS = {
     "cmake": "--install -E -P",
-    "docker": "--push",
-    "podman": "--push",
+    "docker": "--push --output",
+    "podman": "--push --output",
     "tar": "-P --absolute-names",
     "unzip": "-:",
     "xcodebuild": "-exportArchive -allowProvisioningUpdates",
     "go": "-modcache",
-    "ps": "-E",
+    "just": "-c --command",
+    "git": "--unsafe-paths",
+    "gh": "-f --force",
+    "helm": "--post-renderer",
     "npm": "-g --global",
     "pnpm": "-g --global",
     "bun": "-g --global",
