@@ -232,3 +232,11 @@ def test_an_admins_file_takes_over_what_a_member_had_set(team, harness):
     text = team.admin.get("/policy/file", all="true")["text"]
     assert apply(team.admin, text)["changes"] and not apply(team.admin, text)["changes"]
     assert team.keeper.set_policy(harness, 1).status == 403
+
+
+def test_a_secret_in_a_rule_is_masked_and_the_rule_still_holds(team, harness):
+    command = "./deploy --token ghp_" + "a1B2" * 9
+    text = f"[[rules]]\ndecision = 'deny'\ncommand = '{command}'"
+    assert apply(team.admin, text)["changes"] and not apply(team.admin, text)["changes"]
+    assert "a1B2a1B2" not in str(team.admin.events(last=5))
+    assert harness.ask(command=command)["resolution"] == "denied"

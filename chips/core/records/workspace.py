@@ -9,7 +9,6 @@ from attrs import field, frozen
 from chips.core.actions import Level, Policy
 from chips.core.events.workspace import Role, SpaceKind, SpaceRole, WorkspacePolicy
 from chips.core.records.base import Record
-from chips.core.records.standing import Standing
 
 
 @frozen(kw_only=True)
@@ -107,7 +106,6 @@ class Harness(Record):
     home_space_id: str
     policy: Policy
     spaces: dict[str, Policy] = field(factory=dict)
-    standing: tuple[Standing, ...] = ()
     budget_usd: Decimal | None = None
     by_admins: dict[str, AdminsPart] = field(factory=dict)
     tokens: tuple[str, ...] = ()
