@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 import trio
 
 from chips.api import node as node_module
-from chips.api.node import Node
+from chips.api.preparing import Preparer
 from chips.core.admission import asking
 from chips.core.log import Entry
 from chips.store import bridge
@@ -23,13 +23,13 @@ def forgets_idempotency_keys():
 
 
 def leaves_expiry_to_a_slow_timer():
-    expire = Node._expire
+    expire = Preparer.expire
 
-    async def expire_late(node, ask_ids):
+    async def expire_late(preparer, ask_ids):
         await trio.sleep(0.2)
-        return await expire(node, ask_ids)
+        return await expire(preparer, ask_ids)
 
-    Node._expire = expire_late
+    Preparer.expire = expire_late
     asking.is_open = lambda draft, ask: ask.state == "pending"
 
 
