@@ -13,7 +13,7 @@ from unittest import mock
 
 from chips.client.values import decode
 from chips.local.logins import Login, private_half, use_login
-from tests.hooks.agents import Running, cards
+from tests.hooks.agents import Running, cards, pending
 from tests.support.callers import Harness
 from tests.support.servers import until
 from tests.system.harnesses.scripted_model import ScriptedModel
@@ -114,6 +114,7 @@ class Machine:
         return subprocess.run(command, **options).stdout
 
     def card(self, kind="approvals"):
+        until(lambda: pending(self.harness, kind), 60)  # Some terminals are slow to start.
         return cards(self.harness, 1, kind)[0]
 
     def decide(self, decision="approved", **fields):

@@ -60,7 +60,7 @@ def test_disconnecting_and_connecting_again_keeps_the_rules(fresh, machine_with)
     machine.connect("--name", "Mine", "--level", "3")
     first = machine.harness
     fresh.owner.register("Another")
-    assert machine.chips("policy", "deny", "web.*", "--harness", "claude-code").status == 0
+    assert machine.chips("policy", "deny", "git push", "--harness", "claude-code").status == 0
     machine.chips("disconnect", "claude-code")
     machine.connect()
     policy = machine.harness.get(f"/harnesses/{first.id}")["policy"]

@@ -32,6 +32,8 @@ class ClaudeCodeSetup(Setup):
         return None if managed else _folder() / "settings.json"
 
     def entry(self, hook: Hook) -> Record:
+        if hook.moment == at.AFTER_TOOL:  # The agent goes on, and its next hook waits instead.
+            return super().entry(hook) | {"async": True}
         gates = hook.moment in at.GATING_MOMENTS
         return super().entry(hook) | ({"onFailure": "block"} if gates else {})
 

@@ -57,8 +57,11 @@ class Copilot(Harness):
         last_words = ""
         if parent := text_in(raw, "parentAgentId"):
             conversation = transcripts.conversation_of(parent)
-        elif event == "agentStop":
-            last_words = transcripts.last_words(conversation, raw.get("timestamp"))
+        elif event == "agentStop":  # This hook's own input is written after the last reply.
+            transcripts.wait_for(conversation, f'"timestamp":{raw.get("timestamp")}')
+            last_words = transcripts.last_words(conversation)
+        elif event == "sessionEnd" and raw.get("reason") == "error":
+            transcripts.wait_for(conversation, '"type":"session.error"')
         return raw | {
             "session_id": conversation,
             "agent_id": text_in(raw, "agentId"),

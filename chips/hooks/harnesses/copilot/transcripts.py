@@ -39,8 +39,11 @@ def conversation_of(agent: str) -> str:
     raise Failure("The hook cannot tell which conversation this subagent works in.")
 
 
-def last_words(conversation: str, hook_time: object) -> str:
-    _first_with(f'"timestamp":{hook_time}', lambda: [conversation])
+def wait_for(conversation: str, mark: str) -> None:
+    _first_with(mark, lambda: [conversation])
+
+
+def last_words(conversation: str) -> str:
     replies = [each for each in _end_of(conversation).split(b"\n") if each.startswith(_REPLY)]
     try:
         return text_in(decode(replies[-1])["data"], "content")

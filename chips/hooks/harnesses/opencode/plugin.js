@@ -59,7 +59,9 @@ export const Chips = async ({ client, directory }) => {
     const { about, waiting } = conversation;
     const agent_id = sessionID === about.session_id ? "" : sessionID;
     const stop = reports ? undefined : (signal ?? waiting.signal);
-    const said = conversation.reports.then(() => run(event, { ...about, agent_id, ...fields }, stop));
+    const said = conversation.reports.then(() =>
+      run(event, { ...about, agent_id, ...fields }, stop),
+    );
     if (reports) conversation.reports = said;
     return said;
   }
