@@ -4,8 +4,10 @@ from decimal import Decimal
 
 from playwright.sync_api import expect
 
-_LISTS = ("runs", "spaces", "history", "harnesses", "spend", "people", "devices", "more")
+_LISTS = ("runs", "spaces", "history", "harnesses", "policy", "spend", "people", "devices", "more")
 LIST_SCREENS = {name: f"#/{name}" for name in _LISTS}
+# A card also names its run's earlier calls, which are other cards' own.
+OWN_PARTS = ".card-body > :not(.background)"
 OLD = """def total(cart):
     owed = sum(cart.prices)
     return round(owed, 2)"""
@@ -20,6 +22,9 @@ STORAGE = {
         {"value": "Redis", "description": "Faster, but one more thing to run"},
     ],
 }
+FINAL_MESSAGE = """All **214 tests** pass on the new runner.
+- Moved the settings to `pyproject.toml`
+- Left the branch unpushed, as you asked"""
 RULES = [
     {"match": "shell.exec", "decision": "allow", "when": {"starts_with": ["npm test"]}},
     {"match": "mcp.github.*", "decision": "ask"},
@@ -45,10 +50,13 @@ def busy_day(chips):
     spend(release, "0.42", 31_000)
     release.tell("run.failed", error="The registry refused the upload: 2.4.0 already exists.")
 
-    codex = chips.harness("Codex").start("Upgrade the test runner", "billing")
+    codex = chips.harness("Codex").start("Upgrade the test runner", "billing", branch="pytest")
     owner.decide(codex.ask("uv add --dev pytest"), "approved")
     spend(codex, "1.87", 412_000)
-    codex.tell("run.completed", summary="All 214 tests pass on the new runner.")
+    owner.decide(codex.ask({"file_path": "pyproject.toml", "content": "…"}, "file.write"))
+    owner.decide(codex.ask("git push --force"), "denied", reason="Open a pull request.")
+    codex.tell("run.completed", summary=FINAL_MESSAGE)
+    finished = codex.run_id
     codex.start("Keep money in whole cents", "billing", branch="cents")
 
     claude = chips.harness("Claude Code")
@@ -76,6 +84,7 @@ def busy_day(chips):
         "denied": f"#/approvals/{denied}",
         "question": f"#/questions/{question}",
         "run": f"#/runs/{claude.run_id}",
+        "story": f"#/runs/{finished}",
         "space": f"#/spaces/{claude.space_id}",
         "harness": f"#/harnesses/{claude.id}",
     }
@@ -83,7 +92,7 @@ def busy_day(chips):
 
 def card_of(page, text):
     """The card that holds `text`, brought into view from its top and looked at."""
-    card = page.get_by_role("article").filter(has_text=text)
+    card = page.get_by_role("article").filter(has=page.locator(OWN_PARTS, has_text=text)).first
     card.evaluate("(card) => card.scrollIntoView()")
     page.wait_for_timeout(500)
     return card

@@ -23,10 +23,10 @@ LOOKS = {
 FOR_THE_DOCS = {
     "inbox": ("phone-light", "inbox"),
     "diff": ("phone-dark", "edit"),
-    "run": ("phone-light", "run"),
+    "run": ("phone-light", "story"),
     "desktop": ("desktop-light", "inbox"),
 }
-EMPTY = ("", "runs", "spaces", "history", "harnesses", "spend", "people", "devices")
+EMPTY = ("", "runs", "spaces", "history", "harnesses", "policy", "spend", "people", "devices")
 
 
 def for_the_docs(chips, browser):

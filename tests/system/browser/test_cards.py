@@ -1,6 +1,7 @@
 """A phone, through a TLS proxy, against hooks that really block."""
 
 import json
+import re
 import subprocess
 import sys
 from decimal import Decimal
@@ -78,9 +79,12 @@ def test_a_phone_approves_edits_and_denies_a_blocked_hook(phone, hook):
     assert "Keep the build" in output["permissionDecisionReason"]
 
 
-def test_a_card_shows_who_where_each_part_the_risk_and_why(phone, agent):
+def test_a_card_shows_its_run_who_where_each_part_the_risk_and_why(phone, agent):
+    agent.start("Fix the checkout", branch="fix-checkout")
+    for name in "abcd":
+        agent.ask(f"cat {name}")
     agent.ask("ls src && git push origin main", cwd="/srv/shop")
-    card = card_of(phone, "storefront · Fix the checkout")
+    card = card_of(phone, "git push origin main")
     expect(card.locator(".part-text")).to_have_text(["ls src", "git push origin main"])
     assert [each.get_attribute("aria-label") for each in card.locator(".part-verdict").all()] == [
         "Allowed",
@@ -88,6 +92,10 @@ def test_a_card_shows_who_where_each_part_the_risk_and_why(phone, agent):
     ]
     for text in ("Leaves this machine", "/srv/shop", "Claude Code", "so level 1 asks"):
         expect(card).to_contain_text(text)
+    expect(card.locator(".prompt")).to_have_text("Fix the checkout")
+    expect(card.locator(".background code")).to_have_text(
+        ["fix-checkout", "cat b", "cat c", "cat d"]
+    )
     expect(card.get_by_role("timer")).to_contain_text("14m")
 
 
@@ -166,36 +174,98 @@ def test_a_write_of_two_megabytes_can_be_shown_whole_and_moved(phone, agent):
 
 
 @pytest.mark.parametrize(
-    ("label", "scope"),
-    [("For this run", "session"), ("For an hour", "minutes"), ("Always", "always")],
+    ("width", "span", "scope", "covers_another"),
+    [
+        ("Exactly this", "This run", "session", False),
+        ("Ones like it", "An hour", "minutes", True),
+        ("Ones like it", "Always", "always", True),
+    ],
 )
-def test_remembering_shows_the_rule_and_keeps_it(phone, chips, agent, label, scope):
-    approval_id = agent.ask("npm run build")
-    press(card_of(phone, "npm run build"), "Remember")
-    expect(phone.get_by_role("dialog").locator(".rule")).to_contain_text("starting with npm run")
-    phone.get_by_label(label).check()
+def test_remembering_keeps_the_chosen_width_and_span(
+    phone, chips, agent, width, span, scope, covers_another
+):
+    approval_id = agent.ask("git push origin main")
+    press(card_of(phone, "git push origin main"), "Remember")
+    expect(phone.locator(".option:has(:checked)").first).to_contain_text("Ones like it")
+    phone.get_by_label(width).check()
+    phone.get_by_label(span, exact=True).check()
     press(phone, "Approve and remember")
     assert agent.outcome(approval_id)["resolution"] == "approved"
     [standing] = chips.owner.get(f"/harnesses/{agent.id}")["standing"]
     assert standing["scope"] == scope
+    another = agent.get(f"/approvals/{agent.ask('git push origin next')}")
+    assert (another["resolution"] == "approved") == covers_another
 
 
-def test_a_card_handed_on_and_answered_elsewhere_says_by_whom(phone, chips, agent):
-    reviewer = chips.owner.add(chips.owner.invite(), agent.space_id)
-    approval_id = agent.ask("git push")
+def test_an_ask_with_no_run_is_not_offered_that_span(phone, chips):
+    chips.harness().ask("git push")
+    press(card_of(phone, "git push"), "Remember")
+    expect(phone.locator(".segments .option")).to_have_text(["An hour", "Always"])
+
+
+def test_a_card_handed_on_carries_its_note_and_says_who_answered(phone, new_page, chips, agent):
+    made = chips.owner.post("/invites", {"name": "Reviewer"})
+    reviewer = stage.pair(new_page(), chips, made["code"])
+    membership = {"space_id": agent.space_id, "participant_id": made["participant_id"]}
+    chips.owner.send("membership.added", **membership)
+    agent.ask("git push")
     card = card_of(phone, "git push")
     press(card, "Hand on")
+    phone.get_by_label("Add a note").fill("You know this branch")
     press(phone.get_by_role("dialog"), "Hand on")
     expect(card).to_contain_text("Waiting for Reviewer")
-    assert agent.get(f"/approvals/{approval_id}")["approvers"] == [reviewer.id]
-    reviewer.decide(approval_id, "denied", reason="Friday")
-    expect(card.locator(".verdict")).to_have_text("Denied by ReviewerFriday")
+    theirs = card_of(reviewer, "Owner handed this onYou know this branch")
+    press(theirs, "Deny")
+    reviewer.get_by_label("Tell the agent why").fill("Friday")
+    press(reviewer.get_by_role("dialog"), "Deny")
+    expect(card.locator(".verdict")).to_have_text(re.compile("Denied by Reviewer.*Friday"))
 
 
-def test_an_expired_card_says_that_nobody_answered(phone, agent):
+def test_a_card_that_expired_or_that_nobody_waits_on_says_so(phone, agent):
     agent.ask("git push", expires_in=3)
-    card = card_of(phone, "Nobody answered in time")
-    expect(card.get_by_role("button", name="Approve")).to_have_count(0)
+    agent.ask("make deploy")
+    expect(card_of(phone, "git push")).to_contain_text("nobody answered")
+    agent.tell("run.failed", error="Gone", agent_gone=True)
+    expect(card_of(phone, "make deploy")).to_contain_text("Nobody is waiting")
+    expect(phone.get_by_role("button", name="Approve")).to_have_count(0)
+
+
+def test_an_edit_that_the_asks_schema_refuses_says_why(phone, agent):
+    schema = {"type": "object", "properties": {"usd": {"type": "number"}}}
+    approval_id = agent.ask({"usd": 5}, "refund", input_schema=schema)
+    press(card_of(phone, "refund"), "Edit")
+    phone.get_by_label("usd (JSON)").fill('"five"')
+    press(phone, "Approve this version")
+    expect(phone.get_by_role("alert")).to_have_text(re.compile("^“usd” [^_]*number"))
+    assert agent.get(f"/approvals/{approval_id}")["state"] == "pending"
+
+
+def test_a_scripts_question_and_context_are_on_its_card_and_its_row(phone, chips):
+    job = "https://ci.test/jobs/7"
+    context = {"Repository": "shop/api", "Job": job, "Trick": "javascript:alert(1)"}
+    chips.harness("CI").ask(None, "script.continue", question="Release 2.4?", context=context)
+    card = card_of(phone, "Release 2.4?")
+    expect(card.locator(".context dd")).to_have_text(list(context.values()))
+    expect(card.locator(".context a")).to_have_attribute("href", job)
+    press(card, "Approve")
+    expect(phone.get_by_role("link", name="Release 2.4?")).to_contain_text("shop/api")
+
+
+def test_a_secret_is_a_mask_until_revealed_and_survives_an_edit(phone, agent):
+    secret = "correct-horse-battery"
+    approval_id = agent.ask(f"DB_PASSWORD={secret} make prod")
+    card = card_of(phone, "make prod")
+    expect(card.locator(".command .mask")).to_contain_text("password")
+    assert secret not in phone.content()
+    press(card, "Reveal")
+    expect(phone.get_by_role("dialog")).to_contain_text(secret)
+    press(phone, "Close")
+    press(card, "Edit")
+    box = phone.get_by_label("command", exact=True)
+    box.fill(box.input_value().replace("prod", "staging"))
+    press(phone, "Approve this version")
+    edited = agent.outcome(approval_id)["updated_input"]
+    assert edited == {"command": f"DB_PASSWORD={secret} make staging"}
 
 
 def test_a_plan_is_formatted_and_what_could_hide_something_stays_text(phone, agent):

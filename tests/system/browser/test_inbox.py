@@ -60,7 +60,7 @@ def test_an_answer_whose_reply_is_lost_is_sent_again_and_lands_once(new_page, ch
     with page.expect_response("**/decision") as retried:
         page.get_by_role("button", name="Approve").tap()
     assert retried.value.json()["duplicate"] is True
-    expect(page.get_by_text("Approved by you").first).to_be_visible()
+    expect(page.get_by_text("Approved by Owner").first).to_be_visible()
 
 
 def test_an_ask_whose_read_fails_is_never_all_clear_and_is_read_again(new_page, chips, agent):

@@ -151,15 +151,16 @@ def test_chromium_finds_the_app_installable(phone):
     assert {each["errorId"] for each in errors} <= {"in-incognito"}
 
 
-def test_the_test_approval_shows_the_whole_loop_and_retires_its_harness(phone, chips):
+def test_the_test_approval_shows_the_whole_loop_and_leaves_nothing_behind(phone, chips):
+    def present():
+        spaces = chips.owner.get("/spaces")["spaces"]
+        return spaces, [each["id"] for each in chips.owner.get("/participants")["participants"]]
+
+    chips.harness("Test agent")
+    before = present()
+    phone.get_by_text("All clear").wait_for()
     phone.get_by_role("button", name="Send a test approval").tap()
     phone.get_by_role("button", name="Approve").tap()
     expect(phone.get_by_text("woke up and heard “approved”")).to_be_visible()
-    until(
-        lambda: (
-            [each["kind"] for each in chips.owner.get("/participants")["participants"]]
-            == ["person"]
-        )
-    )
-    assert [run["state"] for run in chips.owner.get("/runs")["runs"]] == ["done"]
-    expect(phone.get_by_text("chips connect claude-code")).to_be_visible()
+    until(lambda: present() == before)
+    expect(phone.get_by_text("All clear")).to_be_visible()

@@ -121,12 +121,15 @@ def test_the_app_clears_the_notification_of_an_ask_that_is_over(subscriber, chip
     until(lambda: subscriber.shown() == [])
 
 
-def test_devices_shows_the_last_delivery_and_why_it_failed(subscriber, receiver):
+def test_devices_shows_the_last_delivery_and_why_it_failed_as_it_happens(
+    subscriber, chips, receiver
+):
     page = subscriber.page
     visit(page, "#/devices")
     expect(page.get_by_text("Last sent just now")).to_be_visible()
     receiver.status = 500
-    page.get_by_role("button", name="Test").tap()
+    [route] = chips.owner.get("/push")["routes"]
+    chips.owner.post("/push/test", {"route_id": route["id"]})
     expect(page.locator(".failure")).to_contain_text("500")
 
 

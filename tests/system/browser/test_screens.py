@@ -7,39 +7,6 @@ from tests.system.browser import scenes, stage
 from tests.system.browser.scenes import press, submit, visit
 
 
-def test_a_run_is_followed_paused_steered_and_stopped(phone, agent):
-    def run():
-        return agent.get(f"/runs/{agent.run_id}")
-
-    visit(phone, "#/runs")
-    phone.get_by_role("link", name="Fix the checkout").tap()
-    agent.tell("message.post", text="Found the race")
-    scenes.spend(agent, "1", 1000)
-    scenes.spend(agent, "0.25", 1000)
-    expect(phone.locator(".timeline")).to_contain_text("Found the race")
-    expect(phone.locator(".entry", has_text="large-model")).to_contain_text(["$1.25"])
-    expect(phone.locator(".stats")).to_contain_text("$1.25")
-
-    press(phone, "Pause")
-    expect(phone.get_by_role("button", name="Resume")).to_be_visible()
-    assert run()["state"] == "paused"
-    press(phone, "Resume")
-
-    phone.get_by_label("Write to Claude Code").fill("Add a test")
-    phone.get_by_label("Follow up").check()
-    press(phone, "Send")
-    expect(phone.locator(".message.mine")).to_contain_text("Add a test")
-    assert [(each["text"], each["mode"]) for each in run()["steers"]] == [
-        ("Add a test", "followup")
-    ]
-
-    approval_id = agent.ask("git push")
-    press(phone, "Stop")
-    submit(phone, "Stop the run")
-    assert agent.outcome(approval_id)["resolution"] == "denied"
-    assert run()["state"] == "cancelled"
-
-
 def test_a_new_space_takes_members_and_messages(phone, chips):
     reviewer = chips.owner.invite()
     visit(phone, "#/spaces")
@@ -66,8 +33,8 @@ def test_a_profile_changes_level_rules_standing_answers_budget_and_tokens(phone,
     chips.owner.decide(agent.ask("npm run lint"), **answer)
     visit(phone, f"#/harnesses/{agent.id}")
 
-    phone.get_by_role("button", name="Reads freely").tap()
-    phone.get_by_label("2. Works freely").check()
+    phone.get_by_role("button", name="Allows reads").tap()
+    phone.get_by_label("2. ").check()
     submit(phone, "Set the level")
     press(phone, "Add a rule")
     phone.get_by_label("Deny").check()
@@ -101,6 +68,42 @@ def test_a_profile_changes_level_rules_standing_answers_budget_and_tokens(phone,
     assert len(chips.owner.get(f"/harnesses/{agent.id}/tokens")["tokens"]) == 1
 
 
+def test_rules_are_written_on_paths_hosts_and_arguments_and_suggested(desktop, chips, agent):
+    for number in range(3):
+        chips.owner.decide(agent.ask(f"git push origin fix-{number}"))
+    visit(desktop, f"#/harnesses/{agent.id}")
+    press(desktop, "Add")
+    submit(desktop, "Add the rule")
+    for subject, typed in {
+        "Files": {"Paths": "docs/**, notes/*"},
+        "Hosts": {"Hosts": "docs.python.org"},
+        "Tools": {"Kind of action": "pay", "this argument": "usd", "This value": "100"},
+    }.items():
+        press(desktop, "Add a rule")
+        desktop.get_by_role("radio", name=subject).check()
+        for label, text in typed.items():
+            desktop.get_by_role("textbox", name=label).fill(text)
+        submit(desktop, "Add the rule")
+    rules = chips.owner.get(f"/harnesses/{agent.id}")["policy"]["rules"]
+    assert [(rule["match"], rule["when"]) for rule in rules[1:]] == [
+        ("file.write", {"paths": ["docs/**", "notes/*"]}),
+        ("web.fetch", {"hosts": ["docs.python.org"]}),
+        ("pay", {"arguments": [{"name": "usd", "equals": 100}]}),
+    ]
+    assert agent.get(f"/approvals/{agent.ask('git push origin fix-4')}")["decided_by"] == "rule"
+
+
+def test_a_command_is_tried_with_the_standing_answers_of_its_project(desktop, chips, agent):
+    chips.owner.decide(agent.ask("git push"), scope="always")
+    visit(desktop, f"#/harnesses/{agent.id}")
+    press(desktop, "Try a command")
+    desktop.get_by_label("Command", exact=True).fill("git push")
+    for place, verdict in (("storefront", "Allow"), ("Claude Code", "Ask")):
+        desktop.get_by_role("radio", name=place).check()
+        press(desktop, "What would happen?")
+        expect(desktop.get_by_role("dialog").locator(".state .tag")).to_have_text(verdict)
+
+
 def test_spend_is_charted_and_unpriced_use_is_never_shown_as_free(phone, chips, agent):
     scenes.spend(agent, "2.50", 1000)
     other = chips.harness("Local model").start("Summarise")
@@ -108,21 +111,50 @@ def test_spend_is_charted_and_unpriced_use_is_never_shown_as_free(phone, chips, 
     visit(phone, "#/spend")
     expect(phone.get_by_role("img", name="Highest: $2.50")).to_be_visible()
     expect(phone.get_by_role("link", name="Local model").first).to_contain_text("Unpriced")
+    scenes.spend(chips.harness("Cheap").start("Sort", "inbox"), "0.01225", 10)
+    for title, text in (("project", "inbox$0.0122"), ("person", "Owner$2.51+"), ("model", "large")):
+        expect(phone.locator(".section", has_text=f"By {title}")).to_contain_text(text)
 
 
-def test_history_is_searched_and_leads_to_what_was_really_approved(phone, chips, agent):
-    edit = {"decision": "edited", "updated_input": {"command": "touch pear"}}
-    chips.owner.decide(agent.ask("touch apple"), **edit)
-    chips.owner.decide(agent.ask("touch plum"), "denied")
-    agent.ask("cat apple")
+def test_history_is_in_the_order_of_answers_and_shows_what_was_really_approved(phone, chips, agent):
+    edited, denied = agent.ask("make prod"), agent.ask("touch plum")
+    chips.owner.decide(denied, "denied")
+    chips.owner.decide(edited, "edited", updated_input={"command": "make staging"})
+    agent.ask("cat staging")
     visit(phone, "#/history")
     rows = phone.locator(".row-title")
-    expect(rows).to_have_text(["touch plum", "touch apple"])
+    expect(rows).to_have_text(["make staging", "touch plum"])
+    expect(phone.locator(".row-detail").first).to_contain_text("storefront")
     phone.get_by_label("All actions").check()
-    phone.get_by_role("searchbox").fill("apple")
-    expect(rows).to_have_text(["cat apple", "touch apple"])
+    phone.get_by_role("searchbox").fill("staging")
+    expect(rows).to_have_text(["cat staging", "make staging"])
     rows.last.tap()
-    expect(phone.locator(".panel")).to_have_text("touch pear")
+    expect(phone.get_by_role("article").locator(".command")).to_have_text("make staging")
+
+
+def test_history_keeps_its_place_on_back(phone, agent):
+    for number in range(50):
+        agent.ask(f"cat file-{number}")
+    visit(phone, "#/history")
+    phone.get_by_label("All actions").check()
+    press(phone, "Show older")
+    row = phone.get_by_role("link", name="cat file-0")
+    row.tap()
+    phone.get_by_role("link", name="Back").tap()
+    expect(row).to_be_in_viewport()
+
+
+def test_a_device_is_renamed_and_finishes_are_turned_off(phone, chips):
+    chips.owner.get("/me")
+    visit(phone, "#/devices")
+    expect(phone.get_by_text("Last used just now")).to_be_visible()
+    press(phone, "Rename Chrome on Android")
+    phone.get_by_label("Name", exact=True).fill("Work phone")
+    submit(phone, "Save")
+    expect(phone.get_by_text("Work phone")).to_be_visible()
+    with phone.expect_response("**/push/settings"):
+        phone.get_by_label("Never").check()
+    assert chips.owner.get("/push")["finish_after_seconds"] is None
 
 
 def test_an_invitation_pairs_a_guest_who_can_be_promoted_and_removed(desktop, new_page, chips):

@@ -145,5 +145,6 @@ def test_a_double_tap_on_pause_leaves_the_run_paused(phone, agent):
     phone.touchscreen.tap(*place)
     phone.wait_for_function("() => document.querySelector('.button-row .primary')")
     phone.touchscreen.tap(*place)
+    phone.wait_for_timeout(1000)
     expect(phone.get_by_role("button", name="Resume")).to_be_enabled()
     assert agent.get(f"/runs/{agent.run_id}")["state"] == "paused"

@@ -10,9 +10,16 @@ export const openAsks = new Map();
 
 export const idOf = (ask) => ask.approval_id ?? ask.ask_id;
 export const isQuestion = (ask) => "ask_id" in ask;
-export const isMine = (ask) => ask.approvers.includes(session.me.participant_id);
+export const isMine = (ask) => ask.waiting_for.some(({ id }) => id === session.me.participant_id);
+export const isEdited = (ask) => (ask.updated_input ?? null) !== null;
 export const pathOf = (id) => `/${/^qst/i.test(id) ? "questions" : "approvals"}/${id}`;
 export const myAsks = () => [...openAsks.values()].filter(isMine).sort((a, b) => a.seq - b.seq);
+
+/** A yes names the edit that it is for, so that it never counts towards another. */
+export const yesTo = (ask) =>
+  isEdited(ask)
+    ? { decision: "edited", updated_input: ask.updated_input }
+    : { decision: "approved" };
 
 /** The whole record, or null if this person may not read it. */
 export async function readAsk(id) {
@@ -46,7 +53,7 @@ export function touchedBy(events) {
 
 export async function readChanges(events) {
   const ids = touchedBy(events);
-  const changesAccess = events.some(({ type }) => /^(membership|person)\./.test(type));
+  const changesAccess = events.some(({ type }) => /^(membership|person|group)\./.test(type));
   if (changesAccess || ids.length > MOST_READ_SINGLY) return readAll();
   if (!ids.length) return;
   const asks = await Promise.all(ids.map(readAsk));

@@ -1,16 +1,26 @@
 // Builds elements. Every string becomes a text node with its hidden characters shown, so no screen
 // has to remember that an agent's text is untrusted.
 
-import { escapeOf, splitAtHidden, visible } from "./visible.js";
+import { escapeOf, splitAtHidden, splitAtMasks, visible } from "./visible.js";
 
 const MOST_MARKS = 200;
 
-function textNodes(text) {
-  const pieces = splitAtHidden(text);
-  if (pieces.length > 2 * MOST_MARKS) return [visible(text)];
-  const mark = (character) => h("mark", { title: "A hidden character" }, escapeOf(character));
-  return pieces.map((piece, index) => (index % 2 ? mark(piece) : piece));
+const hiddenMark = (character) => h("mark", { title: "A hidden character" }, escapeOf(character));
+
+function maskMark(mask) {
+  const [kind, tag] = mask.slice(1, -1).split(":");
+  return h("span.mask", { title: "A secret, masked" }, `${kind} ·${tag.slice(-4)}`);
 }
+
+/** Draws the pieces at odd places with `mark`, unless there are too many to be worth elements. */
+function marked(text, split, mark, between) {
+  const pieces = split(text);
+  if (pieces.length > 2 * MOST_MARKS) return [visible(text)];
+  return pieces.flatMap((piece, index) => (index % 2 ? mark(piece) : between(piece)));
+}
+
+const textNodes = (text) =>
+  marked(text, splitAtHidden, hiddenMark, (piece) => marked(piece, splitAtMasks, maskMark, String));
 
 const nodes = (children) =>
   children

@@ -12,10 +12,16 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const words = (name) => capital(name.replace(/[._]/g, " "));
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
+/** Rounds as the command line does: to four places below a dollar, and a half to the even digit. */
 export function dollars(value) {
   const amount = Number(value);
-  if (amount > 0 && amount < 0.005) return "<$0.01";
-  return amount.toLocaleString("en", { style: "currency", currency: "USD" });
+  if (amount > 0 && amount < 0.0001) return "<$0.0001";
+  const places = amount < 1 ? 4 : 2;
+  const style = { style: "currency", currency: "USD", roundingMode: "halfEven" };
+  // Twelve digits drop what summing in binary added, which would tip a half.
+  const text = amount.toPrecision(12);
+  const format = new Intl.NumberFormat("en", { ...style, minimumFractionDigits: places });
+  return format.format(text).replace(/(\.\d\d)00$/, "$1");
 }
 
 export function span(ms) {

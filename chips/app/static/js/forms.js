@@ -2,6 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { dropDraft, keepDraft } from "./drafts.js";
+import { Numeral } from "./exact.js";
 import { guard } from "./steady.js";
 import { busy, iconButton } from "./widgets.js";
 
@@ -46,12 +47,12 @@ export function sheet(title, content) {
 function labelIn(element, name) {
   const control = element.querySelector(`[name="${CSS.escape(name)}"]`);
   const label = control?.closest(".field")?.firstChild.textContent;
-  return (label ?? control?.closest("[role=radiogroup]")?.ariaLabel)?.replace(/, .*| \(.*/, "");
+  return (label ?? control?.closest("[role$=group]")?.ariaLabel)?.replace(/, .*| \(.*/, "");
 }
 
 /**
- * `submit` gets the fields by name. If it throws, the form keeps what was typed and says why.
- * With a `draft` key, what was typed also outlasts the form.
+ * `submit` gets the fields by name, and as FormData. If it throws, the form keeps what was typed and
+ * says why. With a `draft` key, what was typed also outlasts the form.
  */
 export function form(content, { label, look = "primary", submit, draft }) {
   const problem = h("p.problem", { role: "alert" });
@@ -64,7 +65,8 @@ export function form(content, { label, look = "primary", submit, draft }) {
     event.preventDefault();
     fill(problem);
     const send = async () => {
-      await submit(Object.fromEntries(new FormData(element)));
+      const all = new FormData(element);
+      await submit(Object.fromEntries(all), all);
       dropDraft(draft);
     };
     busy(go, send, explain);
@@ -77,8 +79,8 @@ export function form(content, { label, look = "primary", submit, draft }) {
 }
 
 export function formSheet(title, content, options) {
-  const submit = async (fields) => {
-    await options.submit(fields);
+  const submit = async (...fields) => {
+    await options.submit(...fields);
     dialog.close();
   };
   const dialog = sheet(title, form(content, { ...options, submit }));
@@ -94,22 +96,34 @@ export const labelled = (label, control, hint) =>
 export const field = (label, name, { hint, ...attributes } = {}) =>
   labelled(label, h("input", { name, autocomplete: "off", ...attributes }), hint);
 
-/** Radio buttons, as a list with details or, with the look "segments", in one strip. */
-export function choice(label, name, options, { chosen = options[0].value, look, onchange } = {}) {
+export function readAmount(text) {
+  // A comma before one or two digits is a decimal point; before three it could be either.
+  const [, whole, cents] = /^\$?\s*0*(\d+)(?:[.,](\d\d?))?$/.exec(text.trim()) ?? [];
+  if (!whole) throw new Error("Write an amount such as 50 or 12.50, with no thousands separator.");
+  return new Numeral(cents ? `${whole}.${cents}` : whole);
+}
+
+/** Options as a list with details or, with the look "segments", in one strip. */
+export function choice(label, name, options, { multiple, chosen, look, onchange } = {}) {
+  const checked = [chosen ?? (multiple ? [] : options[0].value)].flat();
+  const type = multiple ? "checkbox" : "radio";
   const one = ({ value, title, detail }) =>
     h(
       "label.option",
-      h("input", { type: "radio", name, value, checked: value === chosen }),
-      h("span.option-text", h("span", title), detail && h("span.option-detail", detail)),
+      h("input", { type, name, value, checked: checked.includes(value) }),
+      h("div.option-text", h("span", title), detail && h("div.option-detail", detail)),
     );
   return h(
     "div",
     {
       class: look ?? "options",
-      role: "radiogroup",
+      role: multiple ? "group" : "radiogroup",
       "aria-label": label,
       onchange: onchange && ((event) => onchange(event.target.value)),
     },
     options.map(one),
   );
 }
+
+export const checkbox = (title, name) =>
+  choice(title, name, [{ value: "yes", title }], { multiple: true });

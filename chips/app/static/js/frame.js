@@ -14,6 +14,7 @@ export const TABS = [
   { path: "spaces", title: "Spaces", glyph: "message", key: "s" },
   { path: "history", title: "History", glyph: "history", key: "h" },
   { path: "harnesses", title: "Harnesses", glyph: "harness", key: "a", extra: true },
+  { path: "policy", title: "Policy", glyph: "shield", key: "o", extra: true },
   { path: "spend", title: "Spend", glyph: "spend", key: "c", extra: true },
   { path: "people", title: "People", glyph: "people", key: "p", extra: true },
   { path: "devices", title: "Devices", glyph: "phone", key: "d", extra: true },

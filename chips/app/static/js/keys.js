@@ -12,6 +12,7 @@ const SHORTCUTS = [
   ["E", "Edit it, then approve"],
   ["R", "Approve it and remember"],
   ["H", "Hand it on"],
+  ["V", "Reveal its secrets"],
   ["/", "Search, or write a message"],
   ...TABS.map(({ key, title }) => [`G ${key.toUpperCase()}`, `Go to ${title}`]),
 ];

@@ -24,8 +24,13 @@ export function on(topic, listener, signal) {
   bus.addEventListener(topic, (event) => listener(event.detail), { signal });
 }
 
+/** A name that is told apart from an equal one, and says if its bearer is gone. */
 export const nameOf = (id) =>
-  session.people.get(id)?.name ?? (id.startsWith("hrn_") ? "A harness" : "Someone");
+  session.people.get(id)?.label ?? (id.startsWith("hrn_") ? "A harness" : "Someone");
+export const harnessOf = (work) => session.people.get(work.harness_id)?.label ?? work.harness_name;
+/** Those who are still here, of one kind or of both. */
+export const everyone = (kind) =>
+  [...session.people.values()].filter((each) => !each.removed && (!kind || each.kind === kind));
 export const isAdmin = () => ["owner", "admin"].includes(session.me.role);
 
 function setStatus(status) {
@@ -49,7 +54,7 @@ async function readPeople() {
       setClock(answer.now);
       return answer;
     }),
-    get("/participants", {}, within(GRACE_MS)),
+    get("/participants", { gone: true }, within(GRACE_MS)),
   ]);
   session.me = me;
   session.people = new Map(participants.map((each) => [each.id, each]));

@@ -8,6 +8,8 @@ import { isPressing } from "./steady.js";
 import { button, empty, heading } from "./widgets.js";
 
 const REDRAW_GAP_MS = 300;
+const LONGEST_GAP_MS = 5000;
+const REST_PER_DRAW = 3;
 
 /** By the first part of the path: the list's module, one item's module, and the tab to light. */
 const ROUTES = new Map([
@@ -17,6 +19,7 @@ const ROUTES = new Map([
   ["spaces", { all: "spaces", one: "space" }],
   ["history", { all: "history" }],
   ["harnesses", { all: "harnesses", one: "harness" }],
+  ["policy", { all: "policy" }],
   ["spend", { all: "spend" }],
   ["people", { all: "people" }],
   ["devices", { all: "devices" }],
@@ -25,19 +28,24 @@ const ROUTES = new Map([
 
 let leaving = new AbortController();
 let failed = false;
-let cameFrom = "#/";
+/** The screens that led here, this one last. Each is `{hash, scrollY, memory}`. */
+const trail = [];
 
 export function currentTab() {
   const name = location.hash.split("/")[1];
   return ROUTES.has(name) ? (ROUTES.get(name).tab ?? name) : "";
 }
 
-/** What a screen is given: where to draw, and a signal that fires when the person leaves. */
+/**
+ * What a screen is given: where to draw, a signal that fires when the person leaves, and a `memory`
+ * that is still there when they come back.
+ */
 class View {
   constructor(root, signal) {
     this.root = root;
     this.signal = signal;
-    this.cameFrom = cameFrom;
+    this.memory = trail.at(-1).memory;
+    this.cameFrom = trail.at(-2)?.hash ?? "#/";
   }
 
   show(...content) {
@@ -55,11 +63,12 @@ class View {
 
   /**
    * Draws now, and again after events for which `matters` holds, one draw at a time.
-   * Gives a function that draws again.
+   * What the log does not tell of is drawn `everySeconds`. Gives a function that draws again.
    */
-  async keep(matters, draw) {
+  async keep(matters, draw, { everySeconds } = {}) {
     let drawing = draw();
     let queued = false;
+    let gap = REDRAW_GAP_MS;
     const redraw = () => {
       if (queued) return drawing;
       queued = true;
@@ -67,7 +76,11 @@ class View {
         // Replacing a button between a finger's fall and its lift would lose the tap.
         while (isPressing()) await sleep(REDRAW_GAP_MS);
         queued = false;
+        const started = performance.now();
         if (!this.signal.aborted) await this.#keepingFocus(draw);
+        // What is slow to read, such as a long run's story, is read less often.
+        const rest = REST_PER_DRAW * (performance.now() - started);
+        gap = Math.min(Math.max(REDRAW_GAP_MS, rest), LONGEST_GAP_MS);
       };
       drawing = drawing.then(again, again);
       return drawing;
@@ -79,10 +92,12 @@ class View {
         timer = undefined;
         // The frame says when Chips is out of reach, and coming back draws again.
         redraw().catch((error) => error.status === undefined && reportError(error));
-      }, REDRAW_GAP_MS);
+      }, gap);
     };
     on("synced", soon, this.signal);
     on("events", (events) => events.some(matters) && soon(), this.signal);
+    let ticks = 0;
+    on("tick", () => ++ticks % everySeconds === 0 && !document.hidden && soon(), this.signal);
     await drawing;
     return redraw;
   }
@@ -94,13 +109,23 @@ function showFailure(view, error) {
   // Reloading also mends a page that is older than the server, whose files are gone.
   const retry = button("Try again", () => location.reload());
   view.show(
-    error.status === 404
+    [403, 404].includes(error.status)
       ? [heading("Not found"), empty("search", "Nothing here", error.message, home)]
       : [heading("Not loaded"), empty("alert", "This did not load", error.message, retry)],
   );
 }
 
+/** Gives the trail's step for the address: the one before, if the person has gone back. */
+function arrive() {
+  const hash = location.hash || "#/";
+  if (trail.length) trail.at(-1).scrollY = window.scrollY;
+  if (trail.at(-2)?.hash === hash) trail.pop();
+  else if (trail.at(-1)?.hash !== hash) trail.push({ hash, scrollY: 0, memory: {} });
+  return trail.at(-1);
+}
+
 async function open(main) {
+  const { scrollY } = arrive();
   leaving.abort();
   leaving = new AbortController();
   failed = false;
@@ -113,6 +138,8 @@ async function open(main) {
   try {
     const screen = module ? (await import(`./screens/${module}.js`)).default : inbox;
     if (!view.signal.aborted) await screen(view, id);
+    // The inbox is dealt afresh, so the same place in it would hold another card.
+    if (module && scrollY && !view.signal.aborted) window.scrollTo(0, scrollY);
   } catch (error) {
     failed = !view.signal.aborted;
     showFailure(view, error);
@@ -123,10 +150,8 @@ async function open(main) {
 }
 
 export function startRouting(main) {
-  window.addEventListener("hashchange", ({ oldURL }) => {
-    cameFrom = new URL(oldURL).hash || "#/";
-    open(main);
-  });
+  history.scrollRestoration = "manual";
+  window.addEventListener("hashchange", () => open(main));
   on("synced", () => failed && open(main));
   return open(main);
 }

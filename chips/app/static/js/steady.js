@@ -31,7 +31,7 @@ export const isScrolling = () => performance.now() - scrolledAt < SCROLL_REST_MS
 
 /** Where the page ends for the eye: on a phone, the tab bar covers the rest. */
 export const visibleBottom = () =>
-  document.querySelector(".tabs").getBoundingClientRect().top || window.innerHeight;
+  document.querySelector(".tabs")?.getBoundingClientRect().top || window.innerHeight;
 
 export function isInView(element) {
   const { top, bottom } = element.getBoundingClientRect();
@@ -74,7 +74,7 @@ export function steadily(change) {
   // A page that got shorter would scroll back, and so move what is in view.
   const isAimedAt = [...document.querySelectorAll("main .answerable")].some(isInView);
   const height = isAimedAt ? `${window.scrollY + window.innerHeight}px` : "";
-  document.querySelector(".screen").style.minHeight = height;
+  document.querySelector(".screen")?.style.setProperty("min-height", height);
   const before = places();
   change();
   for (const [footer, top] of places()) {

@@ -16,4 +16,12 @@ export function escapeOf(character) {
   return character.split("").map(unit).join("");
 }
 
+// What the server puts in place of a secret: what it stands for, and a tag that equal values share.
+const MASK = /(‹[a-z-]{1,24}:[a-z2-7]{16}›)/;
+
+export const hasMask = (text) => MASK.test(text);
+
+/** Plain text at even places, and a mask at each odd place. */
+export const splitAtMasks = (text) => text.split(MASK);
+
 export const visible = (text) => text.replace(HIDDEN, escapeOf);

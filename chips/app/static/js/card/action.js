@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { stringify } from "../exact.js";
 import { count, words } from "../format.js";
 import { icon } from "../icons.js";
+import { harnessOf } from "../live.js";
 import { tag } from "../widgets.js";
 import { compare, diff } from "./diff.js";
 import { fold, passage } from "./passage.js";
@@ -18,6 +19,7 @@ const KINDS = new Map([
   ["file.read", ["Read a file", "file"]],
   ["file.write", ["Change a file", "edit"]],
   ["plan.approve", ["Follow a plan", "file"]],
+  ["script.continue", ["Let a script go on", "play"]],
   ["web.fetch", ["Fetch a page", "globe"]],
   ["web.search", ["Search the web", "search"]],
 ]);
@@ -37,7 +39,7 @@ const VERDICTS = {
 /** A title and an icon's name. */
 export const describeKind = (kind) => KINDS.get(kind) ?? [kind, "tool"];
 export const isShell = (kind) => describeKind(kind)[1] === "terminal";
-export const riskName = (risk) => RISKS[risk] ?? words(risk);
+const riskName = (risk) => RISKS[risk] ?? words(risk);
 
 /** Whether a string, shown bare, could be taken for another value, or for less than it is. */
 const needsQuotes = (text) =>
@@ -117,7 +119,8 @@ export async function drawAction(action, parts) {
 }
 
 /** The harness's own account of the action. It comes after the real input, and under its name. */
-export async function drawPreview({ preview, action, harness_name }) {
+export async function drawPreview(ask) {
+  const { preview, action } = ask;
   if (!preview?.body || preview.body === planIn(action)) return null;
   const { body } = preview;
   const drawn = preview.format === "markdown" && (await formatted(body));
@@ -127,7 +130,7 @@ export async function drawPreview({ preview, action, harness_name }) {
       preview.title && h("div.caption", passage(preview.title)),
       drawn || (PREVIEWS[preview.format] ?? prose)(body),
     );
-  const title = `Preview written by ${harness_name}`;
+  const title = `Preview written by ${harnessOf(ask)}`;
   const { input } = action;
   const onlyAdds = preview.format === "diff" && !/^[ -]/m.test(body);
   const drawnAlready =

@@ -2,18 +2,21 @@
 
 import { emit, get } from "../api.js";
 import { h } from "../dom.js";
+import { capital } from "../format.js";
 import { choice, field, formSheet, sheet } from "../forms.js";
-import { session } from "../live.js";
+import { everyone, harnessOf, session } from "../live.js";
+import { ruleWords } from "../policy/rule.js";
 import { note } from "../widgets.js";
-import { drawRule } from "./rule.js";
+import { headlineOf } from "./row.js";
 
-const STANDING = {
-  run: { scope: "session" },
-  hour: { for_minutes: 60 },
-  always: { scope: "always" },
+const SPANS = {
+  session: { title: "This run", answer: { scope: "session" } },
+  minutes: { title: "An hour", answer: { for_minutes: 60 } },
+  always: { title: "Always", answer: { scope: "always" } },
 };
+const WIDTHS = { exact: "Exactly this", similar: "Ones like it", tool: "The whole tool" };
 
-const subject = (ask) => h("p.subject", h("code", ask.headline));
+const subject = (ask) => h("p.subject", headlineOf(ask));
 
 export function deny(ask, decide) {
   const reason = field("Tell the agent why, if you like", "reason", {
@@ -31,41 +34,38 @@ export function deny(ask, decide) {
 }
 
 export function remember(ask, decide) {
-  const where = `${ask.harness_name}${ask.space_title ? ` in ${ask.space_title}` : ""}`;
+  const where = [harnessOf(ask), ask.space_title].filter(Boolean).join(" in ");
+  const widths = ask.offers.map(({ width, rules, words }) => ({
+    value: width,
+    title: WIDTHS[width],
+    detail: ruleWords(rules, capital(words)),
+  }));
+  const spans = ask.spans.map((value) => ({ value, title: SPANS[value].title }));
   const content = [
-    h(
-      "p.soft",
-      `Chips will keep ${ask.rules.length > 1 ? "these rules" : "this rule"} for ${where}.`,
-    ),
-    h(
-      "div.list",
-      ask.rules.map((rule) => drawRule(rule)),
-    ),
-    choice("For how long", "span", [
-      { value: "run", title: "For this run" },
-      { value: "hour", title: "For an hour" },
-      { value: "always", title: "Always", detail: "Until you stop it in the harness's profile" },
-    ]),
+    subject(ask),
+    choice("How much", "width", widths, { chosen: ask.offers.find((each) => each.default)?.width }),
+    choice("For how long", "span", spans, { look: "segments" }),
+    note(`Chips keeps this for ${where}. You can stop it in the harness's profile.`),
   ];
   formSheet("Approve and remember", content, {
     label: "Approve and remember",
-    submit: ({ span }) => decide({ decision: "approved", ...STANDING[span] }),
+    submit: ({ width, span }) => decide({ decision: "approved", width, ...SPANS[span].answer }),
   });
 }
 
 export async function handOn(ask) {
   const { spaces } = await get("/spaces");
   const members = spaces.find((space) => space.space_id === ask.space_id)?.members ?? {};
-  const others = Object.keys(members)
-    .map((id) => session.people.get(id))
-    .filter((each) => each?.kind === "person" && each.id !== session.me.participant_id);
+  const others = everyone("person").filter(
+    ({ id }) => id in members && id !== session.me.participant_id,
+  );
   if (!others.length) {
     const link = h("a.button.wide", { href: `#/spaces/${ask.space_id}` }, "Open the space");
     return sheet("Hand on", [note("Nobody else is in this space. Add someone to it first."), link]);
   }
-  const options = others.map(({ id, name, away }) => ({
+  const options = others.map(({ id, label, away }) => ({
     value: id,
-    title: name,
+    title: label,
     detail: away && "Away from the desk",
   }));
   const content = [subject(ask), choice("To whom", "to", options), field("Add a note", "reason")];

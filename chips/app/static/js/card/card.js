@@ -6,14 +6,16 @@ import { idOf, isQuestion, pathOf, readAsk } from "../asks.js";
 import { fill, h } from "../dom.js";
 import { stringify } from "../exact.js";
 import { icon } from "../icons.js";
+import { harnessOf } from "../live.js";
 import { guard, steadily } from "../steady.js";
 import { avatar } from "../widgets.js";
-import { approvalAnswers, approvalBody, approvalGrounds } from "./approval.js";
+import { approvalAnswers, approvalBody, approvalGrounds, denyButton } from "./approval.js";
+import { drawBackground } from "./background.js";
+import { stateOf } from "./ending.js";
 import { answerText, questionAnswers, questionBody } from "./question.js";
+import { headlineOf, projectOf } from "./row.js";
 import { requireSight } from "./sight.js";
-import { timer } from "./timer.js";
-import { verdictOf } from "./verdict.js";
-import { Watch } from "./watch.js";
+import { timer, Watch } from "./watch.js";
 
 // Far less than a card's height, so that no card can push another into a third one's place.
 const MOST_GROWTH_PX = 64;
@@ -24,17 +26,21 @@ export class Card {
   isOpen = true;
   #footer = h("footer");
   #grounds = h("div.grounds");
+  #edit;
   #shown;
 
   /** Reads all that the card shows, so that nothing comes late and moves it. Null if it is gone. */
   static async read(listed, signal) {
     const ask = listed.truncated ? await readAsk(idOf(listed)) : listed;
-    return ask && new Card(ask, await (isQuestion(ask) ? questionBody : approvalBody)(ask), signal);
+    if (!ask) return null;
+    const drawBody = isQuestion(ask) ? questionBody : approvalBody;
+    return new Card(ask, await Promise.all([drawBackground(ask), drawBody(ask)]), signal);
   }
 
   constructor(ask, body, signal) {
     this.watch = new Watch(ask, signal, () => this.#draw());
-    const label = `${isQuestion(ask) ? "Question" : "Approval"} from ${ask.harness_name}`;
+    this.#edit = stringify(ask.updated_input ?? null);
+    const label = `${isQuestion(ask) ? "Question" : "Approval"} from ${harnessOf(ask)}`;
     this.element = h(
       "article.card",
       { tabindex: -1, "aria-label": label },
@@ -53,21 +59,21 @@ export class Card {
   }
 
   #header(signal) {
-    const { harness_name, space_title, space_id, goal, run_id } = this.ask;
-    const project = space_title && space_title !== harness_name && space_title;
-    const place = [project && h("strong", project), project && goal && " · ", goal];
-    const href = run_id ? `#/runs/${run_id}` : `#/spaces/${space_id}`;
+    const [who, project] = [harnessOf(this.ask), projectOf(this.ask)];
     return h(
       "header",
-      avatar(harness_name),
-      h("strong.card-who", harness_name),
+      avatar(this.ask.harness_name),
+      h(
+        "div",
+        h("strong.card-who", who),
+        project && h("a.card-place", { href: `#/spaces/${this.ask.space_id}` }, project),
+      ),
       timer(this.watch, signal),
-      (project || goal) && h("a.card-place", { href }, place),
     );
   }
 
   /** Reads the ask again whatever happens: a refusal usually means that it has moved on. */
-  async #send(route, answer) {
+  #send = async (route, answer) => {
     try {
       await post(`${pathOf(idOf(this.ask))}/${route}`, answer);
     } catch (error) {
@@ -78,19 +84,20 @@ export class Card {
     navigator.vibrate?.(10);
     await this.watch.reread();
     this.onAnswer?.();
-  }
-
-  #answers() {
-    const send = (route, answer) => this.#send(route, answer);
-    return (isQuestion(this.ask) ? questionAnswers : approvalAnswers)(this.ask, send, this.element);
-  }
+  };
 
   #draw() {
-    const { gone, isAnswerable } = this.watch;
-    this.isOpen &&= isAnswerable;
-    const verdict = gone ? GONE : isAnswerable ? SUPERSEDED : verdictOf(this.ask);
-    const grounds = h("div", !isQuestion(this.ask) && approvalGrounds(this.ask));
-    const shown = stringify([grounds.textContent, this.isOpen ? this.ask.rules : verdict.text]);
+    const { ask, gone, isAnswerable } = this.watch;
+    const isAsShown = stringify(ask.updated_input ?? null) === this.#edit;
+    this.isOpen &&= isAnswerable && isAsShown;
+    const state = gone ? GONE : isAnswerable ? SUPERSEDED : stateOf(ask);
+    const grounds = h("div", !isQuestion(ask) && approvalGrounds(ask));
+    const shown = stringify([
+      grounds.textContent,
+      this.isOpen ? [ask.offers, ask.spans] : state.text,
+    ]);
+    const answers = () =>
+      (isQuestion(ask) ? questionAnswers : approvalAnswers)(ask, this.#send, this.element);
     if (shown === this.#shown) return;
     this.#shown = shown;
     const hadFocus = this.#footer.contains(document.activeElement);
@@ -98,7 +105,7 @@ export class Card {
       this.element.classList.toggle("answerable", this.isOpen);
       for (const part of this.element.querySelectorAll("fieldset")) part.disabled = !this.isOpen;
       fill(this.#grounds, [...grounds.children]);
-      fill(this.#footer, this.isOpen ? this.#answers() : this.#verdict(verdict));
+      fill(this.#footer, this.isOpen ? answers() : this.#outcome(state, isAsShown));
     };
     if (!this.element.isConnected) return change();
     const [footer, above] = [this.#footer, this.#grounds].map(
@@ -111,14 +118,15 @@ export class Card {
     if (hadFocus) this.element.focus({ preventScroll: true });
   }
 
-  #verdict({ text, tone, glyph }) {
-    const byHand = ["person", "harness"].includes(this.ask.decided_by);
-    const detail = isQuestion(this.ask) ? answerText(this.ask) : byHand && this.ask.reason;
+  #outcome({ text, tone, glyph }, isAsShown) {
+    const { ask, gone, isAnswerable } = this.watch;
+    const detail = isQuestion(ask) ? answerText(ask) : !isAsShown && headlineOf(ask);
+    const words = h("div", h("strong", text), detail && h("p", detail));
+    const mayDeny = ask.may_deny && ask.state === "pending" && !gone && !isAnswerable;
     return h(
-      "div.verdict",
-      { class: tone, role: "status" },
-      icon(glyph),
-      h("div", h("strong", text), detail && h("p", detail)),
+      "div.outcome",
+      mayDeny && denyButton(ask, this.#send),
+      h("div.verdict", { class: tone, role: "status" }, icon(glyph), words),
     );
   }
 }

@@ -1,5 +1,6 @@
 // Edit and approve. What is not edited goes back exactly as it came.
 
+import { yesTo } from "../asks.js";
 import { fill, h } from "../dom.js";
 import { dropDraft, hasDraft, saveDraft } from "../drafts.js";
 import { parse, stringify } from "../exact.js";
@@ -55,7 +56,7 @@ function byField(input, draft) {
 }
 
 export function edit(ask, decide) {
-  const { input } = ask.action;
+  const input = ask.updated_input ?? ask.action.input;
   const draft = `edit ${ask.approval_id}`;
   const hasFields =
     input instanceof Map &&
@@ -84,7 +85,7 @@ export function edit(ask, decide) {
     h("p.kept", "Your unsent edit is back.", button("Discard it", startAgain, { look: "quiet" }));
   const submit = () => {
     const edited = editor.read();
-    if (stringify(edited) === stringify(input)) return decide({ decision: "approved" });
+    if (stringify(edited) === stringify(input)) return decide(yesTo(ask));
     return decide({ decision: "edited", updated_input: edited });
   };
   const label = "Approve this version";

@@ -1,28 +1,27 @@
 // Many asks at a glance: a row for each, by project and run, and a notice of one about to expire.
 // Both only open the card: nothing is answered from a summary.
 
-import { idOf, myAsks } from "../asks.js";
+import { idOf, isQuestion, myAsks } from "../asks.js";
 import { fill, h } from "../dom.js";
-import { countdown, dotted } from "../format.js";
+import { countdown } from "../format.js";
 import { sheet } from "../forms.js";
-import { on } from "../live.js";
+import { harnessOf, on } from "../live.js";
 import { guard, isPressing, visibleBottom } from "../steady.js";
 import { button, list, tile } from "../widgets.js";
 import { Card } from "./card.js";
-import { headlineOf } from "./row.js";
-import { isUrgent, soonestFirst, timeLeft, timer } from "./timer.js";
-import { verdictOf } from "./verdict.js";
-import { Watch } from "./watch.js";
+import { stateOf } from "./ending.js";
+import { headlineOf, projectOf } from "./row.js";
+import { isUrgent, soonestFirst, timeLeft, timer, Watch } from "./watch.js";
 
 const VERDICT_SHOWN_MS = 600;
 
-const groupOf = (ask) => ask.run_id ?? `${ask.space_id} ${ask.harness_id}`;
+const groupOf = (ask) => ask.run_id ?? `${ask.space_id} ${ask.harness_id} ${projectOf(ask)}`;
 
 async function openCard(ask, onAnswer) {
   const closed = new AbortController();
   const card = await Card.read(ask, closed.signal);
   if (!card) throw new Error("This is no longer shared with you.");
-  const dialog = sheet(ask.space_title || ask.harness_name, card.element);
+  const dialog = sheet(isQuestion(ask) ? "Question" : "Approval", card.element);
   dialog.addEventListener("close", () => closed.abort());
   card.element.focus({ preventScroll: true });
   card.onAnswer = () => {
@@ -49,7 +48,7 @@ class Row {
     const { ask, isAnswerable } = this.watch;
     this.isOpen &&= isAnswerable;
     this.element.classList.toggle("answerable", this.isOpen);
-    const { text, tone, glyph } = verdictOf(ask);
+    const { text, tone, glyph } = stateOf(ask);
     const mark = !this.isOpen && h("span", { role: "img", "aria-label": text }, tile(glyph, tone));
     fill(this.#content, mark, h("span.row-title", headlineOf(ask)));
   }
@@ -63,8 +62,12 @@ function placeRow(column, { element, watch: { ask } }) {
     (group === groups.at(-1) || group.getBoundingClientRect().bottom > visibleBottom());
   const group = groups.find(takesRow);
   if (group) return group.lastChild.append(element);
-  const project = h("strong", ask.space_title || ask.harness_name);
-  const title = h("h2.card-place", project, " · ", dotted(ask.goal, ask.harness_name));
+  const [first, ...rest] = [projectOf(ask), ask.goal, harnessOf(ask)].filter(Boolean);
+  const title = h(
+    "h2.card-place",
+    h("strong", first),
+    rest.map((each) => ` · ${each}`),
+  );
   column.append(h("section.group", { "data-of": groupOf(ask) }, title, list(element)));
 }
 

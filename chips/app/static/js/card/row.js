@@ -3,19 +3,27 @@
 import { idOf, isQuestion, pathOf } from "../asks.js";
 import { h } from "../dom.js";
 import { dotted, stamp } from "../format.js";
+import { harnessOf } from "../live.js";
 import { row, tile } from "../widgets.js";
-import { ELSEWHERE, verdictOf } from "./verdict.js";
+import { stateOf } from "./ending.js";
 
 export const headlineOf = (ask) =>
-  isQuestion(ask) ? ask.questions[0].prompt : h("code", ask.headline);
+  isQuestion(ask) || ask.action.kind === "script.continue" ? ask.headline : h("code", ask.headline);
+
+/** A space that is only a harness's own is no project, but a CI job's context may name one. */
+export function projectOf({ space_title, harness_name, context }) {
+  return space_title && space_title !== harness_name
+    ? space_title
+    : Object.values(context ?? {})[0];
+}
 
 export function askRow(ask) {
-  const { text, tone, glyph } = verdictOf(ask);
+  const { text, tone, glyph } = stateOf(ask);
   return row({
     href: `#${pathOf(idOf(ask))}`,
     lead: tile(glyph, tone),
     title: headlineOf(ask),
-    detail: dotted(text.replace(ELSEWHERE, ""), ask.harness_name),
+    detail: dotted(projectOf(ask) ?? harnessOf(ask), text),
     corner: stamp(ask.resolved_at ?? ask.asked_at),
   });
 }

@@ -2,7 +2,6 @@
 
 import { get } from "../api.js";
 import { idOf, pathOf } from "../asks.js";
-import { drawInput } from "../card/action.js";
 import { Card } from "../card/card.js";
 import { fold, passage } from "../card/passage.js";
 import { fill, h } from "../dom.js";
@@ -18,16 +17,13 @@ function record(ask) {
   const facts = [
     ["Asked", moment(ask.asked_at)],
     ["Answered", ask.resolved_at && moment(ask.resolved_at)],
+    ["Reason", ask.decided_by === "person" && ask.reason],
     ["Remembered", ask.for_minutes ? `For ${ask.for_minutes} min` : SCOPES[ask.scope]],
     ["Outcome", ask.outcome && capital(dotted(ask.outcome, ask.outcome_detail))],
   ];
   const drawExact = () => h("div.code", passage(stringify(ask.action ?? ask.questions, "  ")));
-  const edit = ask.resolution === "edited" && drawInput(ask.action.kind, ask.updated_input);
   const rows = facts.filter(([, value]) => value).map(([title, trail]) => row({ title, trail }));
-  return [
-    edit && section("What was approved instead", h("div.panel", edit)),
-    section("Record", [list(rows), fold("Exactly as it was asked, in JSON", drawExact)]),
-  ];
+  return section("Record", [list(rows), fold("Exactly as it was asked, in JSON", drawExact)]);
 }
 
 export default async function showAsk(view, id) {

@@ -3,7 +3,7 @@
 import { h, svg } from "../dom.js";
 import { clock } from "../format.js";
 import { sheet } from "../forms.js";
-import { on } from "../live.js";
+import { on, session } from "../live.js";
 import { copyable, note, toast } from "../widgets.js";
 
 const LOOPBACK = /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost\.?)$/;
@@ -41,9 +41,15 @@ const unreachable = () => [
   ),
 ];
 
-export async function showCode(title, { code, url, expires_at }) {
+export async function showCode(title, { code, url, expires_at, name, participant_id }) {
   const link = [new URL(url), new URL(`/#pair=${code}`, location.origin)].find(reachesPhones);
+  const isOwn = participant_id === session.me.participant_id;
   const dialog = sheet(title, [
+    h(
+      "p.centred",
+      ["This code opens the account of ", h("strong", name)],
+      isOwn ? ", which is yours. Give it to nobody else." : ". Give it only to them.",
+    ),
     link
       ? [await qr(link.href), h("p.soft.centred", `Scan it, or open ${link.host} and enter:`)]
       : unreachable(),

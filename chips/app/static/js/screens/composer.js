@@ -18,11 +18,12 @@ export function composer({ draft, placeholder, eventFor, sent, above }) {
     if (!typed.trim()) return;
     const deliver = async () => {
       fill(problem);
-      await emit(...eventFor({ ...Object.fromEntries(new FormData(element)), text: typed.trim() }));
+      const fields = { ...Object.fromEntries(new FormData(element)), text: typed.trim() };
+      await emit(...eventFor(fields));
       if (text.value.startsWith(typed)) text.value = text.value.slice(typed.length);
       if (text.value) saveDraft(draft, element);
       else dropDraft(draft);
-      await sent();
+      await sent(fields);
       showLatest();
     };
     busy(send, deliver, (error) => fill(problem, error.message));

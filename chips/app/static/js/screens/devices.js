@@ -1,14 +1,33 @@
 // Paired devices, and the ways that a notification reaches this person.
 
-import { get, post, remove } from "../api.js";
+import { get, post, put, remove } from "../api.js";
 import { h } from "../dom.js";
-import { ago, dotted } from "../format.js";
+import { ago, clock, dotted, span } from "../format.js";
 import { choice, confirmSheet, field, formSheet, VERBATIM } from "../forms.js";
 import { nameOf, session } from "../live.js";
 import { canPush, pushIsOn, sendTest, turnOffPush, turnOnPush } from "../notifications.js";
-import { button, heading, iconButton, list, note, row, section, tile, toast } from "../widgets.js";
+import {
+  button,
+  complain,
+  heading,
+  iconButton,
+  list,
+  note,
+  row,
+  section,
+  tile,
+  toast,
+} from "../widgets.js";
 import { showCode } from "./code.js";
 
+// Deliveries and last uses are not in the log, so they are read again by the clock.
+const FRESH_SECONDS = 5;
+const FINISHES = [
+  { value: "0", title: "Always" },
+  { value: "120", title: "Over 2 min" },
+  { value: "600", title: "Over 10 min" },
+  { value: "never", title: "Never" },
+];
 const KINDS = [
   { value: "ntfy", title: "ntfy" },
   { value: "webhook", title: "Webhook" },
@@ -71,7 +90,7 @@ function thisDevice(route, andRedraw) {
     row({
       lead: tile("bell", isOn ? "good" : "plain"),
       title: isOn ? "On for this device" : "Off for this device",
-      detail: h("span.line", "Asks that need you, and failed runs"),
+      detail: h("span.line", "Asks that need you, and runs that end"),
       trail: isOn
         ? button("Turn off", andRedraw(turnOff), { look: "small" })
         : button("Turn on", andRedraw(turnOn), { look: "small primary" }),
@@ -79,19 +98,56 @@ function thisDevice(route, andRedraw) {
   );
 }
 
-function draw(view, devices, routes, redraw) {
+function whenFinished(seconds, redraw) {
+  const chosen = String(seconds ?? "never");
+  const isListed = FINISHES.some(({ value }) => value === chosen);
+  const options = [
+    ...FINISHES,
+    ...(isListed ? [] : [{ value: chosen, title: span(seconds * 1000) }]),
+  ];
+  const onchange = (value) =>
+    put("/push/settings", { finish_after_seconds: value === "never" ? null : Number(value) })
+      .catch(complain)
+      .finally(redraw);
+  const title = "Tell me when a run finishes";
+  return section(title, choice(title, "finish", options, { look: "segments", chosen, onchange }));
+}
+
+function rename({ id, name }) {
+  formSheet("Rename", field("Name", "name", { value: name, required: true, autofocus: true }), {
+    label: "Save",
+    submit: (fields) => post(`/devices/${id}/name`, fields),
+  });
+}
+
+/** A code that someone else made for this person's account is theirs to know of. */
+const othersCodes = (codes) =>
+  codes
+    .filter((code) => code.participant_id === session.me.participant_id)
+    .filter((code) => code.made_by !== code.participant_id)
+    .map(({ made_by_name, expires_at }) =>
+      h(
+        "p.notice.warn",
+        `A code made by ${made_by_name} opens your account until ${clock(expires_at)}.`,
+      ),
+    );
+
+function draw(view, [{ devices }, { routes, finish_after_seconds }, { codes }], redraw) {
   const andRedraw = (work) => () => work().finally(redraw);
-  const tester = (route) => {
+  const tester = (route, look = "small") => {
     const test = () => sendTest(route.id).then(() => toast("A test is on its way"));
-    return button("Test", andRedraw(test), { look: "small" });
+    return button("Test", andRedraw(test), { look });
   };
   const routeOf = (id) =>
     routes.find((route) => route.kind === "webpush" && route.device_id === id);
 
-  const deviceRow = ({ id, name, participant_id, created_at }) => {
+  const deviceRow = ({ id, name, participant_id, last_used_at, created_at, code_by }) => {
     const route = routeOf(id);
     const isThis = id === session.me.device_id;
     const whose = isThis ? "This device" : ownerOf({ participant_id });
+    const used = last_used_at ? `Last used ${ago(last_used_at)}` : "Not used yet";
+    const byAnother = ![participant_id, "system"].includes(code_by ?? "system");
+    const codeFrom = byAnother ? `, with a code from ${nameOf(code_by)}` : "";
     const warning = `${isThis ? "This device" : "It"} will need a new code to answer again, and the routes added from it will stop.`;
     const revoke = () =>
       confirmSheet(`Unpair ${name}?`, warning, "Unpair", () => remove(`/devices/${id}`));
@@ -99,12 +155,13 @@ function draw(view, devices, routes, redraw) {
       lead: tile(/phone|android|ipad/i.test(name) ? "phone" : "desktop", "plain"),
       title: name,
       detail: [
-        h("span.line", dotted(whose, `Paired ${ago(created_at)}`)),
-        route && h("span.line", delivery(route)),
+        h("span.line", dotted(whose, !isThis && used)),
+        h("span.line", `Paired ${ago(created_at)}${codeFrom}`),
+        route && h("span.line", delivery(route), " ", tester(route, "link")),
       ],
       trail: h(
         "span.controls",
-        route && tester(route),
+        iconButton("edit", `Rename ${name}`, () => rename({ id, name })),
         iconButton("trash", `Unpair ${name}`, revoke),
       ),
     });
@@ -129,7 +186,9 @@ function draw(view, devices, routes, redraw) {
   const others = routes.filter((route) => route.kind !== "webpush");
   view.show(
     heading("Devices", { action: button("Pair", pair, { glyph: "plus", look: "small" }) }),
+    othersCodes(codes),
     section("Notifications", thisDevice(routeOf(session.me.device_id), andRedraw)),
+    whenFinished(finish_after_seconds, redraw),
     section("Paired", list(devices.map(deviceRow))),
     section(
       "Other routes",
@@ -143,10 +202,13 @@ function draw(view, devices, routes, redraw) {
 
 export default async function showDevices(view) {
   const redraw = await view.keep(
-    ({ type }) => type.startsWith("device."),
+    ({ type }) => /^(device|code|route)\./.test(type),
     async () => {
-      const [{ devices }, { routes }] = await Promise.all([get("/devices"), get("/push")]);
-      draw(view, devices, routes, () => redraw());
+      const lists = await Promise.all(
+        ["/devices", "/push", "/pairing-codes"].map((each) => get(each)),
+      );
+      draw(view, lists, () => redraw());
     },
+    { everySeconds: FRESH_SECONDS },
   );
 }

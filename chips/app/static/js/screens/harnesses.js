@@ -5,31 +5,15 @@ import { h } from "../dom.js";
 import { dollars, dotted } from "../format.js";
 import { field, form, sheet } from "../forms.js";
 import { session } from "../live.js";
-import { avatar, button, copyable, empty, heading, list, note, row } from "../widgets.js";
-import { LEVELS } from "./policy.js";
+import { avatar, button, empty, heading, list, note, row } from "../widgets.js";
+import { showHarnessToken } from "./tokens.js";
 import { connectCommands } from "./welcome.js";
-
-export function showToken({ harness_id, token, space_id }) {
-  const variables = {
-    CHIPS_URL: location.origin,
-    CHIPS_HARNESS_ID: harness_id,
-    CHIPS_HARNESS_TOKEN: token,
-    CHIPS_SPACE_ID: space_id,
-  };
-  const lines = Object.entries(variables)
-    .filter(([, value]) => value)
-    .map(([name, value]) => `export ${name}='${value}'`);
-  sheet("Copy it now", [
-    h("p.soft", "The token is shown only this once."),
-    copyable(lines.join("\n")),
-  ]);
-}
 
 function connect() {
   const submit = async ({ name }) => {
     const harness = await post("/harnesses", { name }, { retry: false });
     dialog.close();
-    showToken(harness);
+    showHarnessToken(harness);
   };
   const dialog = sheet("Connect a harness", [
     h("p.soft", "Run this where the agent works."),
@@ -39,24 +23,23 @@ function connect() {
   ]);
 }
 
-function harnessRow({ harness_id, name, policy, month_usd, open_asks }) {
-  const level = `Level ${policy.autonomy}: ${LEVELS[policy.autonomy].title.toLowerCase()}`;
+function harnessRow({ harness_id, label, notes, month_usd, open_asks }) {
+  const level = `Level ${notes.level}: ${notes.level_words}`;
   return row({
     href: `#/harnesses/${harness_id}`,
-    lead: avatar(name),
-    title: name,
+    lead: avatar(label),
+    title: label,
     detail: dotted(level, open_asks > 0 && `${open_asks} waiting`),
-    corner: `${dollars(month_usd)} this month`,
+    corner: month_usd !== null && `${dollars(month_usd)} this month`,
   });
 }
 
 export default (view) =>
   view.keep(
-    ({ type }) => /^(harness|policy|approval)\.|^usage$/.test(type),
+    ({ type }) => /^(harness|policy|workspace|approval)\.|^usage$/.test(type),
     async () => {
-      const harnesses = (await get("/harnesses")).harnesses
-        .filter((each) => !each.removed)
-        .sort((a, b) => a.name.localeCompare(b.name));
+      const { harnesses } = await get("/harnesses");
+      harnesses.sort((a, b) => a.label.localeCompare(b.label));
       const action =
         session.me.role !== "guest" && button("Connect", connect, { glyph: "plus", look: "small" });
       const text = "A harness is the program that runs an agent: Claude Code, Codex, or your own.";

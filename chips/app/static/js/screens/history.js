@@ -3,14 +3,14 @@
 import { askRow } from "../card/row.js";
 import { listing } from "./listing.js";
 
-const over = { state: "resolved" };
+const over = { state: "resolved", order: "answered" };
 
 export default (view) =>
   listing(view, {
     title: "History",
-    placeholder: "Search commands and reasons",
+    placeholder: "Search actions, answers and reasons",
     drawRow: askRow,
-    matters: ({ type }) => type === "approval.resolved" || type.startsWith("question."),
+    matters: ({ type }) => /^approval\.(resolved|executed)$|^question\./.test(type),
     filters: [
       {
         title: "For people",

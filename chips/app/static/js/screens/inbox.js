@@ -42,7 +42,7 @@ export default async function inbox(view) {
   }
 
   async function drawRecent() {
-    const query = { state: "resolved", for_people: true, limit: MOST_ROWS };
+    const query = { state: "resolved", order: "answered", for_people: true, limit: MOST_ROWS };
     const { approvals } = await get("/approvals", query);
     const all = h("a", { href: "#/history" }, "See all");
     const rows = approvals.map(askRow);

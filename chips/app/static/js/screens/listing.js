@@ -17,7 +17,8 @@ export async function listing(view, { title, placeholder, filters, drawRow, matt
   if (!remembered.has(title)) remembered.set(title, { q: "", filter: "0" });
   const state = remembered.get(title);
   const results = h("div");
-  let pages = 1;
+  const { memory } = view;
+  memory.pages ??= 1;
   let typing;
 
   async function draw() {
@@ -25,13 +26,13 @@ export async function listing(view, { title, placeholder, filters, drawRow, matt
     const q = state.q.trim();
     const records = [];
     let cursor;
-    for (let page = 0; page < pages && cursor !== null; page++) {
+    for (let page = 0; page < memory.pages && cursor !== null; page++) {
       const answer = await get(`/${name}`, { ...query, q, limit: PAGE, cursor });
       records.push(...answer[name]);
       cursor = answer.next_cursor;
     }
     const older = () => {
-      pages++;
+      memory.pages++;
       return redraw();
     };
     const none = q ? ["search", "No match", `Nothing here mentions “${q}”.`] : nothing;
@@ -44,7 +45,7 @@ export async function listing(view, { title, placeholder, filters, drawRow, matt
 
   function narrow(change, pause) {
     Object.assign(state, change);
-    pages = 1;
+    memory.pages = 1;
     clearTimeout(typing);
     typing = setTimeout(() => redraw().catch(complain), pause);
   }

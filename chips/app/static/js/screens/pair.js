@@ -74,12 +74,7 @@ function explainInstalling(code) {
               h("p", "Open Chips from there, and enter this code. It is still unused."),
               copyable(code),
             ]
-          : h(
-              "p",
-              "Open Chips from there, and enter the code that ",
-              h("code", "chips pair"),
-              " shows.",
-            ),
+          : h("p", "Open Chips from there, and enter your pairing code."),
       ),
       button("Stay in Safari, without notifications", resolve, { look: "quiet" }),
     );
@@ -105,8 +100,9 @@ async function spend(code, name) {
     );
   });
   const fields = { code, name, public_key: made.publicKey };
-  const { device_id } = await post("/pair", fields, { retry: false });
-  await saveDevice({ id: device_id, key: made.key });
+  const account = await post("/pair", fields, { retry: false });
+  await saveDevice({ id: account.device_id, key: made.key });
+  return account;
 }
 
 function askForCode(problem) {
@@ -127,14 +123,14 @@ function askForCode(problem) {
     fill(pairing.querySelector(".problem"), problem);
     show(
       "Pair this device",
-      ["Get a code from ", h("code", "chips pair"), ", or from Devices on one that is paired."],
+      "A code opens one person's account. Get yours under Devices on a device that you have paired, or ask an admin for a new code in your name.",
       pairing,
-      note("Its key never leaves this device."),
+      note("If this server is your own, run ", h("code", "chips pair"), " on it."),
     );
   });
 }
 
-function offerNotifications() {
+function offerNotifications({ name }) {
   return new Promise((resolve) => {
     const turnOn = form([], {
       label: "Turn on notifications",
@@ -148,22 +144,24 @@ function offerNotifications() {
       },
     });
     show(
-      "Paired",
-      "Let Chips tell you when an agent is waiting. Only asks that need a person, and failed runs, will notify you.",
+      `Paired as ${name}`,
+      "Let Chips tell you when an agent is waiting. Only asks that need a person, failures and the end of a long run will notify you.",
       turnOn,
       button("Not now", resolve, { look: "quiet" }),
     );
   });
 }
 
-/** Resolves once this browser is a paired device. */
+/** Gives whose account it was, once this browser is a paired device. */
 export async function pair({ code, revoked }) {
   const followedLink = !revoked && /^#\/\w+\/\w/.test(location.hash) && !isInstalled();
   if (followedLink) await explainLink();
   else if (mustInstall() && !revoked) await explainInstalling(code);
-  if (code) await spend(code, deviceName()).catch((error) => askForCode(error.message));
-  else await askForCode(revoked && "This device is no longer paired.");
+  const account = code
+    ? await spend(code, deviceName()).catch((error) => askForCode(error.message))
+    : await askForCode(revoked && "This device is no longer paired.");
   // Whoever just ran `chips up` goes straight to the inbox, which offers notifications later.
   const atTheServer = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
-  if (canPush() && !atTheServer) await offerNotifications();
+  if (canPush() && !atTheServer) await offerNotifications(account);
+  return account;
 }

@@ -1,6 +1,7 @@
 // The runs, newest first.
 
 import { dollars, dotted, stamp } from "../format.js";
+import { harnessOf } from "../live.js";
 import { row, tile } from "../widgets.js";
 import { listing } from "./listing.js";
 
@@ -23,12 +24,13 @@ export function runRow(run) {
   const { title, tone, glyph } = STATES[run.state];
   return row({
     href: `#/runs/${run.run_id}`,
-    lead: tile(glyph, tone),
+    lead: run.unapproved > 0 ? tile("alert", "bad") : tile(glyph, tone),
     title: run.goal || "Untitled run",
     detail: dotted(
       title,
       costOf(run),
-      run.harness_name,
+      run.unapproved > 0 && `${run.unapproved} unapproved`,
+      harnessOf(run),
       run.space_title !== run.harness_name && run.space_title,
     ),
     corner: stamp(run.ended_at ?? run.started_at),

@@ -4,14 +4,39 @@ import { emit, get } from "../api.js";
 import { fill, h } from "../dom.js";
 import { capital, count } from "../format.js";
 import { choice, confirmSheet, form, sheet } from "../forms.js";
-import { nameOf, session } from "../live.js";
+import { everyone, session } from "../live.js";
 import { Refusal } from "../refusal.js";
 import { avatar, button, empty, heading, iconButton, list, row } from "../widgets.js";
 import { composer } from "./composer.js";
-import { changesSpaces, othersIn, titleOf } from "./spaces.js";
+import { changesSpaces, othersIn } from "./spaces.js";
 import { showLatest, Timeline } from "./timeline.js";
 
-const TYPES = ["message.post", "run.started", "run.completed", "run.failed", "run.cancel"];
+const VERBS = {
+  "message.post": "Wrote",
+  "run.started": "Started a run",
+  "run.completed": "Finished",
+  "run.failed": "Failed",
+  "run.cancel": "Stopped a run",
+};
+const TYPES = Object.keys(VERBS);
+const MOST_EVENTS = 1000;
+
+const asRow = ({ actor, run_id, ...event }) => ({
+  ...event,
+  verb: VERBS[event.type],
+  detail: event.text ?? event.goal ?? event.summary ?? event.error ?? event.reason,
+  by: actor.id,
+  href: run_id && `#/runs/${run_id}`,
+});
+
+/** The log is read from its end, so going back takes all that one request may give. */
+async function readPage(space_id, { before, limit }) {
+  const last = before ? MOST_EVENTS : limit;
+  const query = { space_id, type: TYPES.join(), brief: true, last, limit: last };
+  const { events } = await get("/events", query);
+  const rows = events.filter(({ seq }) => !before || seq < before).map(asRow);
+  return { rows, next_cursor: !before && events.length === last ? events[0].seq : null };
+}
 
 function showMembers({ space_id, members }) {
   const me = session.me.participant_id;
@@ -20,29 +45,32 @@ function showMembers({ space_id, members }) {
     await emit(type, { space_id, ...fields });
     dialog.close();
   };
-  const memberRow = ([participant_id, role]) => {
-    const name = nameOf(participant_id);
-    const warning = "They will no longer read this space, or answer its asks.";
-    const takeOut = () => change("membership.removed", { participant_id });
-    const leave = () => confirmSheet(`Remove ${name}?`, warning, "Remove", takeOut);
-    const trail = owns && participant_id !== me && iconButton("close", `Remove ${name}`, leave);
-    return row({ lead: avatar(name), title: name, detail: capital(role), trail });
+  const mayMove = ({ id, owner_id }) => id !== me && (owns || owner_id === me);
+  const memberRow = (member) => {
+    const { id, label, kind } = member;
+    const warning =
+      kind === "person"
+        ? "They and their harnesses will no longer read this space, or answer its asks."
+        : "It will no longer work in this space, and its open asks here will close.";
+    const takeOut = () => change("membership.removed", { participant_id: id });
+    const leave = () => confirmSheet(`Remove ${label}?`, warning, "Remove", takeOut);
+    const trail = mayMove(member) && iconButton("close", `Remove ${label}`, leave);
+    return row({ lead: avatar(label), title: label, detail: capital(members[id]), trail });
   };
-  const outsiders = [...session.people.values()]
-    .filter((each) => !(each.id in members))
-    .map(({ id, name, kind }) => ({ value: id, title: name, detail: capital(kind) }));
+  const outsiders = everyone()
+    .filter((each) => !(each.id in members) && mayMove(each))
+    .map(({ id, label, kind }) => ({ value: id, title: label, detail: capital(kind) }));
   const add = ({ participant_id }) => {
     const role = session.people.get(participant_id).role === "guest" ? "guest" : "member";
     return change("membership.added", { participant_id, role });
   };
   const dialog = sheet("Members", [
     list(
-      Object.entries(members)
-        .filter(([id]) => session.people.has(id))
+      everyone()
+        .filter(({ id }) => id in members)
         .map(memberRow),
     ),
-    owns &&
-      outsiders.length > 0 &&
+    outsiders.length > 0 &&
       form(choice("Who to add", "participant_id", outsiders), {
         label: "Add to this space",
         submit: add,
@@ -52,7 +80,7 @@ function showMembers({ space_id, members }) {
 
 export default async function showSpace(view, space_id) {
   const top = h("div");
-  const timeline = new Timeline({ space_id, type: TYPES.join() });
+  const timeline = new Timeline((page) => readPage(space_id, page), view.memory);
   const matters = (event) =>
     changesSpaces(event) || (event.space_id === space_id && TYPES.includes(event.type));
   const redraw = await view.keep(matters, async () => {
@@ -63,7 +91,7 @@ export default async function showSpace(view, space_id) {
     const action = button(members, () => showMembers(space), { glyph: "people", look: "small" });
     fill(
       top,
-      heading(titleOf(space), {
+      heading(space.label, {
         back: { href: "#/spaces", title: "Spaces" },
         action,
         look: "long",

@@ -10,11 +10,8 @@ export const changesSpaces = ({ type }) => /^(space|membership|harness)\./.test(
 
 export const othersIn = (space) =>
   Object.keys(space.members).filter(
-    (id) => id !== session.me.participant_id && session.people.has(id),
+    (id) => id !== session.me.participant_id && !session.people.get(id)?.removed,
   );
-
-export const titleOf = (space) =>
-  space.title || othersIn(space).map(nameOf).join(", ") || "Just you";
 
 function openSpace() {
   formSheet("New space", field("Title", "title", { required: true, autofocus: true }), {
@@ -38,7 +35,7 @@ function drawGroup({ title, glyph, holds }, spaces) {
     row({
       href: `#/spaces/${space.space_id}`,
       lead: tile(glyph, "plain"),
-      title: titleOf(space),
+      title: space.label,
       detail: dotted("You", ...othersIn(space).map(nameOf)),
     }),
   );
@@ -49,7 +46,7 @@ export default (view) =>
   view.keep(changesSpaces, async () => {
     const { spaces } = await get("/spaces");
     const inUse = spaces.filter((space) => space.kind !== "direct" || othersIn(space).length);
-    inUse.sort((a, b) => titleOf(a).localeCompare(titleOf(b)));
+    inUse.sort((a, b) => a.label.localeCompare(b.label));
     const action =
       session.me.role !== "guest" && button("New", openSpace, { glyph: "plus", look: "small" });
     const text = "Each project that an agent works in gets a space, with its runs and messages.";

@@ -1,20 +1,23 @@
-// What the agents cost, by day, harness and space. Days are UTC, as budgets are.
+// What the agents cost, by day, harness, project, person and model. Days are UTC, as budgets are.
 
 import { get, now } from "../api.js";
 import { fill, h } from "../dom.js";
 import { compact, count, dollars, utcDay } from "../format.js";
 import { choice } from "../forms.js";
+import { harnessOf, nameOf } from "../live.js";
 import { complain, empty, heading, list, meter, note, row, section } from "../widgets.js";
-import { titleOf } from "./spaces.js";
 
 const DAY_MS = 86_400_000;
+const FRESH_SECONDS = 15;
 const COLOURS = 5;
 const RANGES = [7, 30, 90].map((days) => ({ value: days, title: `${days} days` }));
 
 const sum = (rows, name = "usd") =>
   rows.reduce((total, each) => total + Number(each[name] ?? 0), 0);
 const amount = (rows) =>
-  sum(rows) === 0 && sum(rows, "unpriced") ? "Unpriced" : dollars(sum(rows));
+  sum(rows) === 0 && sum(rows, "unpriced")
+    ? "Unpriced"
+    : dollars(sum(rows)) + (sum(rows, "unpriced") ? "+" : "");
 
 /** `[key, rows]` for each value of the field, dearest first. */
 function groupBy(rows, name) {
@@ -51,7 +54,7 @@ function chart(days, rows, colourOf) {
       { role: "img", "aria-label": label },
       h(
         "div.scale",
-        [top, top / 2, 0].map((value) => h("span", dollars(value).replace(".00", ""))),
+        [top, top / 2, 0].map((value) => h("span", dollars(value).replace(/\.00$/, ""))),
       ),
       h("div.columns", days.map(column)),
       h(
@@ -62,7 +65,7 @@ function chart(days, rows, colourOf) {
   ];
 }
 
-function report(days, rows, spaces) {
+function report(days, rows) {
   const total = sum(rows);
   const harnesses = groupBy(rows, "harness_id");
   const colourOf = (id) =>
@@ -70,7 +73,7 @@ function report(days, rows, spaces) {
       COLOURS - 1,
       harnesses.findIndex(([each]) => each === id),
     )}`;
-  const share = (title, own, href, colour) =>
+  const share = (title, own, href, colour = "plain") =>
     row({
       href,
       title,
@@ -81,11 +84,10 @@ function report(days, rows, spaces) {
       ],
     });
   const harnessRow = ([id, own]) =>
-    share(own[0].harness_name, own, `#/harnesses/${id}`, colourOf(id));
-  const spaceRow = ([id, own]) => {
-    const space = spaces.find((each) => each.space_id === id);
-    return share(space ? titleOf(space) : "Another space", own, space && `#/spaces/${id}`, "plain");
-  };
+    share(harnessOf(own[0]), own, `#/harnesses/${id}`, colourOf(id));
+  const by = (title, parts, name, titleOf) =>
+    section(title, list(groupBy(parts, name).map(([key, own]) => share(titleOf(key), own))));
+  const models = rows.flatMap((each) => each.models);
   const unpriced = sum(rows, "unpriced");
   return [
     h("div.panel", h("strong.figure.large", amount(rows)), chart(days, rows, colourOf)),
@@ -96,7 +98,9 @@ function report(days, rows, spaces) {
         ".",
       ),
     section("By harness", list(harnesses.map(harnessRow))),
-    section("By space", list(groupBy(rows, "space_id").map(spaceRow))),
+    by("By project", rows, "space_title", (title) => title ?? "No project"),
+    by("By person", rows, "owner_id", nameOf),
+    by("By model", models, "model", (model) => model ?? "Not named"),
   ];
 }
 
@@ -109,16 +113,12 @@ export default async function showSpend(view) {
       const dateOf = (_, index) =>
         new Date(now() - (length - 1 - index) * DAY_MS).toISOString().slice(0, 10);
       const days = Array.from({ length }, dateOf);
-      const [{ spend }, { spaces }] = await Promise.all([
-        get("/spend", { since: days[0] }),
-        get("/spaces"),
-      ]);
+      const { spend } = await get("/spend", { since: days[0] });
       const text = "When a harness reports the tokens it uses, their cost is charted here.";
-      fill(
-        body,
-        spend.length ? report(days, spend, spaces) : empty("spend", "Nothing spent", text),
-      );
+      fill(body, spend.length ? report(days, spend) : empty("spend", "Nothing spent", text));
     },
+    // An admin also sees the spend of spaces whose events they do not get.
+    { everySeconds: FRESH_SECONDS },
   );
   const onchange = (days) => {
     length = Number(days);

@@ -3,15 +3,13 @@
 import { get, newId, post, remove } from "../api.js";
 import { fill, h } from "../dom.js";
 import { logo } from "../icons.js";
-import { session } from "../live.js";
+import { everyone, session } from "../live.js";
 import { button, complain, copyable, empty, toast } from "../widgets.js";
 
 const TEST_HARNESS = "Test agent";
 const TEST_SECONDS = 300;
 
-const isTest = (each) => each.name === TEST_HARNESS && each.owner_id === session.me.participant_id;
-
-const isRealHarness = (each) => each.kind === "harness" && !isTest(each);
+const isMyTrial = (each) => each.trial && each.owner_id === session.me.participant_id;
 
 /** Plays a harness, with a real token on the real routes: it asks, waits, and reports. */
 async function playHarness({ token, space_id }) {
@@ -34,9 +32,9 @@ async function playHarness({ token, space_id }) {
 
 async function sendTestApproval() {
   // A page that was closed in the middle of a test left its harness behind.
-  const leftovers = [...session.people.values()].filter(isTest);
+  const leftovers = everyone("harness").filter(isMyTrial);
   await Promise.all(leftovers.map(({ id }) => remove(`/harnesses/${id}`)));
-  const harness = await post("/harnesses", { name: TEST_HARNESS }, { retry: false });
+  const harness = await post("/harnesses", { name: TEST_HARNESS, trial: true }, { retry: false });
   await playHarness(harness).catch(complain);
   await remove(`/harnesses/${harness.harness_id}`);
 }
@@ -48,7 +46,11 @@ export const connectCommands = () => [
   copyable("chips connect claude-code"),
   h(
     "p.caption",
-    ["Or ", h("code", "codex"), ", ", h("code", "gemini"), ", or "],
+    [
+      "Or ",
+      ["codex", "gemini", "copilot", "opencode"].map((name) => [h("code", name), ", "]),
+      "or ",
+    ],
     [h("code", "custom --name NAME"), " for anything with hooks."],
   ),
 ];
@@ -73,7 +75,7 @@ function firstSteps() {
 }
 
 export function drawEmptyInbox(place) {
-  const isNew = session.me.role !== "guest" && ![...session.people.values()].some(isRealHarness);
+  const isNew = session.me.role !== "guest" && everyone("harness").every((each) => each.trial);
   if (place.firstChild?.matches(".welcome") === isNew) return;
   const text = "Your agents are getting on with it. When one needs you, it shows up here.";
   const connect = h("a.button.quiet", { href: "#/harnesses" }, "Connect a harness");
