@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import IO
 
-from chips.cli.commands.log import gist, own_fields
 from chips.cli.device import Record
+from chips.cli.gist import gist, own_fields
 from chips.core import wire
 
 COLUMNS = (

@@ -1,3 +1,5 @@
+import unicodedata
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -38,7 +40,8 @@ def test_an_abridged_object_is_small_however_the_whole_was_shaped():
 
 @given(texts)
 def test_visible_text_has_nothing_that_a_screen_would_obey(text):
-    assert visible(text).isprintable()
+    # One that this Python does not know is a later Unicode's letter, or is drawn as a box.
+    assert all(c.isprintable() or unicodedata.category(c) == "Cn" for c in visible(text))
     assert len(one_line(text, 10)) <= 10
 
 
