@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from operator import methodcaller
-from typing import Literal
+from typing import Any, Literal
 
 import trio
 from attrs import evolve, frozen
@@ -177,7 +177,8 @@ async def past_asks(
     """
     lists = request.node.lists
     spaces = [each for each in await lists.space_ids(request.actor.id) if space_id in (None, each)]
-    listed, before = [], None
+    listed: list[dict[str, Any]] = []
+    before = None
     for _ in range(0, most, _PAGE):
         page = await lists.work(
             Approval,

@@ -32,6 +32,8 @@ def words_of(prefix: str) -> tuple[str, ...]:
 
 def fits_kind(rule: Rule, kind: str) -> bool:
     match = SHELL if rule.match == "Bash" else rule.match
+    if match == kind and "[" not in match:
+        return True
     if rule.decision == "allow":
         return fnmatchcase(kind, match)
     return fnmatchcase(kind.lower(), match.lower())
@@ -54,10 +56,12 @@ def in_play(rules: Sequence[Rule], reading: Reading) -> list[Rule]:
     if not rules:
         return []
     names: set[str] = set()
-    for call in (step.call for step in reading.steps if step.call):
-        names.update(name for name, _ in call.programs)
-        names.update(program_name(call.words[at]) for at in call.openings if at < len(call.words))
-        names |= call.suspects
+    for step in reading.steps:
+        if call := step.call:
+            names.update([name for name, _ in call.programs], call.suspects)
+            names.update(
+                [program_name(call.words[at]) for at in call.openings if at < len(call.words)]
+            )
     return [
         rule
         for rule in rules
@@ -99,7 +103,7 @@ def covers(rule: Rule, reading: Reading, step: Step) -> bool:
         return False
     exact = when.input is not None or when.command is not None
     if when.command is not None and not (
-        _is_whole_command(when, reading) or _is_this_part(when.command, step)
+        _is_whole_command(when, reading) or is_this_part(when.command, step)
     ):
         return False
     if when.starts_with is not None:
@@ -174,7 +178,7 @@ def _is_whole_command(when: When, reading: Reading) -> bool:
     return when.command is not None and when.command.strip(" \n") == reading.command
 
 
-def _is_this_part(command: str, step: Step) -> bool:
+def is_this_part(command: str, step: Step) -> bool:
     call = step.call
     if call is None or any(concern.risk is None for concern in step.concerns):
         return False

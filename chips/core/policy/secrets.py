@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from chips.core.policy.places import locate
+from chips.core.policy.places import ALL_BELOW, locate
 from chips.core.policy.words import UNKNOWN, is_glob, may_name
 
 _SECRET_PLACE = re.compile(
@@ -41,6 +41,7 @@ _SECRET_VARIABLE = re.compile(
 
 
 def is_secret(place: str) -> bool:
+    place = place.removesuffix(ALL_BELOW)
     if _SECRET_PLACE.search(place):
         return True
     if UNKNOWN in place:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import define, frozen
 
 from chips.core.actions import Action, Risk
 
@@ -50,7 +50,7 @@ class Invocation(NamedTuple):
     in_context: bool = False
 
 
-@frozen(kw_only=True)
+@define(kw_only=True, unsafe_hash=True)  # Never changed. A frozen one is slow to make.
 class Step:
     """One part of a shell command, or the whole of any other action."""
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from chips.core.actions import Facts
 from chips.core.policy.guard import guard_of
-from chips.core.policy.places import from_home, is_too_wide, is_within, locate
+from chips.core.policy.places import ALL_BELOW, from_home, is_too_wide, is_within, locate
 from chips.core.policy.secrets import is_secret
 from chips.core.policy.tables import files
 from chips.core.policy.words import STAR, UNKNOWN, is_literal, may_name, set_of
@@ -35,13 +35,14 @@ def is_stream(place: str) -> bool:
 
 def protected_as(place: str) -> str | None:
     """What is kept at a place whose contents will be run, if it is one."""
-    names = place.split("/")
-    if is_literal(place) and _PROTECTED_STARTS.isdisjoint(names):
+    names = place.removesuffix(ALL_BELOW).split("/")
+    if is_literal("".join(names)) and _PROTECTED_STARTS.isdisjoint(names):
         return None
     for index, name in enumerate(names):
-        if name.strip(STAR):
+        # A glob that starts with a star skips hidden files.
+        if name in _PROTECTED_STARTS or not (name.startswith(STAR) or is_literal(name)):
             for tail, what in _PROTECTED:
-                if all(map(may_name, names[index:], tail)) and (name[0] != STAR):
+                if all(map(may_name, names[index:], tail)):
                     return what
     return None
 
@@ -61,6 +62,7 @@ class Surroundings:
         self.has_temp = facts.temp is not None
         self._home = locate(facts.home) if facts.home else None
         self._links = {locate(link.path): locate(link.target) for link in facts.links or ()}
+        self.has_links = bool(self._links)
         projects = [self._short(place) for place in self.aliases(project)]
         self._projects = [place for place in projects if not is_too_wide(place)]
         self._is_root = is_root

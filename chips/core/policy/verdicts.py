@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Literal
 
-from attrs import evolve, frozen
+from attrs import define, frozen
 
 from chips.core.actions import Decision, Level, Risk, Rule, Width
 from chips.core.policy.arguments import Fit
@@ -74,7 +75,7 @@ class Verdict:
     rules: tuple[Rule, ...] = ()
 
 
-@frozen
+@define
 class _Ruling:
     step: Step
     decision: Decision
@@ -102,7 +103,8 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
     own, standing = in_play(situation.rules, reading), in_play(situation.standing, reading)
     rules = admins + own
     # Past the highest level, only an admin's rule may allow.
-    capped = [_level_needed(step, reading) > situation.highest_level for step in reading.steps]
+    highest = situation.highest_level
+    capped = [highest < 3 and _level_needed(step, reading) > highest for step in reading.steps]
     rulings = [
         _rule_on(
             step,
@@ -123,26 +125,27 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
         decision, (source, reason) = "ask", hold
 
     found = [concern.risk for step in reading.steps for concern in step.concerns if concern.risk]
-    verdict = Verdict(
+    guarded = any(step.guard for step in reading.steps)
+    verdict = partial(
+        Verdict,
         decision=decision,
         source=source,
         reason=reason,
         parts=_parts(rulings) if reading.kind == SHELL else (),
         risk=tuple(dict.fromkeys([*reading.risk, *found])),
-        guarded=any(step.guard for step in reading.steps),
+        guarded=guarded,
     )
     if decision != "ask":
-        return verdict
+        return verdict()
 
     asking = list({id(r): r for ruling in rulings for r in ruling.asking_rules}.values())
-    signoffs = _signoffs(reading, admins, own)
+    signoffs = _signoffs(reading, admins, own) if rules else ()
     # A standing answer is offered only where it would be obeyed.
     is_capped = any(past and r.decision == "ask" for past, r in zip(capped, rulings, strict=True))
-    is_reserved = verdict.guarded or asking or signoffs or is_capped or situation.person_only
+    is_reserved = guarded or asking or signoffs or is_capped or situation.person_only
     offers = () if is_reserved or level == 0 else offers_for(reading, _held(rulings, situation))
     default = next((offer for offer in offers if offer.default), None)
-    return evolve(
-        verdict,
+    return verdict(
         may_fall_back=source == "level"
         and level > 0
         and not (hold or found or is_reserved or reading.declared_to_matter),

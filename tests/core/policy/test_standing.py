@@ -148,6 +148,14 @@ def test_the_rule_left_allows_the_same_ask_and_nothing_dangerous(needs_person):
                 assert decision_on(other, standing=verdict.rules) == "ask", (command, other)
 
 
+@pytest.mark.parametrize("level", [1, 2])
+def test_every_offer_is_sound_and_would_be_obeyed(level):
+    for _, command in (*labelled("work_commands.txt"), *labelled("typical_commands.txt")):
+        for offer in verdict_on(command, level).offers:
+            assert not any(map(fault_in, offer.rules)), (command, offer)
+            assert decision_on(command, level, standing=offer.rules) == "allow", (command, offer)
+
+
 def test_an_action_with_no_input_leaves_its_kind_and_never_a_glob():
     left = verdict_on(Action(kind="*")).rules
     assert decision_on(Action(kind="*"), standing=left) == "allow"

@@ -10,7 +10,7 @@ from chips.core.policy.secrets import is_secret
 from chips.core.policy.shell.findings import DELETES, Findings
 from chips.core.policy.steps import Concern
 from chips.core.policy.surroundings import Surroundings, is_stream
-from chips.core.policy.words import NUMBER, ONE, STAR, UNKNOWN, is_glob, set_of
+from chips.core.policy.words import NUMBER, ONE, STAR, UNKNOWN, is_glob, is_literal, set_of
 
 _PATH_STARTS = re.compile(r"[=@:,]")
 _OTHER_TILDE = re.compile(r"~[-+0-9][0-9]*")
@@ -45,7 +45,8 @@ class Paths:
         self.reads: dict[str, None] = {}
         self.writes: dict[str, None] = {}
         self.is_complete = True
-        self.check_reads()
+        if findings.is_noteworthy or findings.listed or findings.searched or findings.deleted:
+            self.check_reads()
         if not self.is_complete:
             return
         if findings.written or findings.deleted:
@@ -59,6 +60,8 @@ class Paths:
             self.check_workplace()
 
     def places(self, word: str) -> list[str]:
+        if is_literal(word) and word[:1] != "~" and not self.around.has_links:
+            return [locate(word, directory) for directory in self.directories]
         path = word.removesuffix(ALL_BELOW)
         located = places_of(path, self.findings, self.directories)
         below = word[len(path) :]

@@ -86,7 +86,8 @@ def examine_invocation(
         findings.unusual("runs a program in a way that may fetch code or reach further")
     for code in [*findings.code, *findings.input_text] if findings.code else ():
         note_code(code, findings)
-    note_suspected_risks(findings)
+    if findings.suspects:
+        note_suspected_risks(findings)
     is_remembered = findings.stem and not (findings.scripts or findings.commands)
     return Invocation(
         words=tuple(words),

@@ -37,18 +37,25 @@ def note_risks(name: str, arguments: Sequence[str], findings: Findings, at: int)
     entries = _BY_PROGRAM.get(name.partition(".")[0])
     if not entries:
         return
-    # Most commands start with a plain subcommand, which rules out most entries at a glance.
+    # Where every word is plain, most entries are ruled out at a glance.
+    text = " " + " ".join(arguments)
+    is_plain = is_literal(text)
     first = arguments[0] if arguments and arguments[0].isalpha() else None
     listed: list[Concern] = []
     for choices, risk, why in entries:
-        if risk in findings.excused or (
-            first and choices and first not in choices[0] and choices[0][0][0] != "-"
-        ):
+        if risk in findings.excused:
             continue
-        for wanted in _ways_to_fit(choices, arguments):
-            ends = range(min(len(arguments), 12) + 1)
-            named = (end for end in ends if has_arguments(arguments[:end], wanted) is Fit.YES)
-            listed.append(Concern(risk, why, next((at + end for end in named), None)))
+        if not choices:
+            listed.append(Concern(risk, why, at))
+        elif first and choices[0][0][0] != "-" and (len(choices) == 1 or first not in choices[0]):
+            listed += [Concern(risk, why, at + 1)] if first in choices[0] else []
+        elif is_plain and " -" not in text and all(each[0] == "-" for each in choices[-1]):
+            continue
+        else:
+            for wanted in _ways_to_fit(choices, arguments):
+                ends = range(min(len(arguments), 12) + 1)
+                named = (end for end in ends if has_arguments(arguments[:end], wanted) is Fit.YES)
+                listed.append(Concern(risk, why, next((at + end for end in named), None)))
     findings.concerns[:0] = listed  # The first gives the reason, and the table says it best.
 
 

@@ -26,7 +26,7 @@ from chips.core.policy.shell.syntax import (
 from chips.core.policy.shell.variables import Variables
 from chips.core.policy.steps import ROUTINE, UNFAMILIAR, Concern, Invocation, Step
 from chips.core.policy.surroundings import Surroundings
-from chips.core.policy.words import SPLIT, UNKNOWN, is_literal, program_name, shown
+from chips.core.policy.words import SPLIT, UNKNOWN, is_literal, program_name, set_of, shown
 
 MAX_STEPS = 300
 MAX_WORDS = 5000
@@ -34,7 +34,7 @@ MAX_TEXT = 1024 * 1024  # loops and nested scripts make the same text count agai
 MAX_DIRECTORIES = 48
 
 _COMPARES_NUMBERS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
-_DIRECTORY_OPTIONS = ("-C", "--directory", "--cwd", "--prefix", "--chdir")
+_DIRECTORY_OPTIONS = set_of("-C --directory --cwd --prefix --chdir")
 
 
 def read_command(
@@ -274,7 +274,7 @@ class _Walk:
     ) -> Step:
         """Check the paths, note the step, and go on into whatever it runs."""
         directories = self.here
-        for option, value in pairwise(words):
+        for option, value in () if _DIRECTORY_OPTIONS.isdisjoint(words) else pairwise(words):
             if option in _DIRECTORY_OPTIONS and not value.isdecimal():
                 directories |= frozenset(places_of(value, findings, directories))
                 if len(directories) > MAX_DIRECTORIES:
