@@ -77,13 +77,15 @@ class Preparer:
         if not found:
             return Prepared()
         [(ask, kept)] = found
+        edit = event.updated_input if isinstance(event, asks.ApprovalResolved) else None
+        if edit is not None and sender not in (*ask.approvers, ask.harness_id):
+            return Prepared()
         whole = await self.whole(ask)
         restored = {ask.record_id: (ask, whole)}
-        edit = event.updated_input if isinstance(event, asks.ApprovalResolved) else None
         if edit is None or not isinstance(whole, Approval):
             return Prepared(restored=restored)
         secrets, faults = kept | typed, []
-        if whole.input_schema and sender in (*ask.approvers, ask.harness_id):
+        if whole.input_schema:
             async with self._checking:
                 faults = await misfits(*secrets.unmask((whole.input_schema, edit)))
             if secrets:  # A fault quotes the value.

@@ -63,8 +63,8 @@ def _bulk_of(event: Event) -> dict[str, Any]:
                 "rules": judgement.rules,
                 "offers": judgement.offers or (),
             }
-        case asks.ApprovalResolved():
-            return {"updated_input": event.updated_input, "reason": event.reason}
+        case asks.ApprovalResolved():  # Nothing is on offer any more.
+            return {"updated_input": event.updated_input, "reason": event.reason, "offers": ()}
         case asks.ApprovalAgreed():
             return {"updated_input": event.updated_input}
         case asks.ApprovalExecuted():

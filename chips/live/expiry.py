@@ -14,6 +14,7 @@ import trio
 from chips.core.events.asks import Answering, ApprovalJudged, ApprovalRequest, Asking
 from chips.core.events.base import Event
 from chips.core.log import Entry
+from chips.core.records.asks import delay
 from chips.core.refusals import Unavailable
 from chips.live.fanout import ASKS, Fanout
 from chips.live.tail import HEARTBEAT
@@ -24,13 +25,13 @@ RETRY_AFTER = timedelta(seconds=5)
 logger = logging.getLogger("chips")
 
 
-def _is_chased(event: Event) -> bool:
-    """Whether something may be due for an ask before it expires."""
+def _delays(event: Event) -> list[timedelta]:
+    """How long after it was asked an approval reminds or escalates."""
     judgement = event.judgement if isinstance(event, ApprovalRequest | ApprovalJudged) else None
-    return judgement is not None and bool(
-        judgement.remind_after
-        or any(each.signoff.escalate_after for each in judgement.panels or ())
-    )
+    if judgement is None:
+        return []
+    escalations = (panel.signoff.escalate_after for panel in judgement.panels or ())
+    return [delay(each) for each in (judgement.remind_after, *escalations) if each]
 
 
 class Expiry:
@@ -88,18 +89,19 @@ class Expiry:
         event = entry.event
         if self._during_a_read is not None:
             self._during_a_read.append(entry)
-        elif _is_chased(event):
-            self._must_read = True
-            return True
         elif isinstance(event, Asking):
             assert event.expires_at
-            self._open[event.ask_id] = event.expires_at
-            heappush(self._soonest_first, (event.expires_at, event.ask_id))
-            return (event.expires_at - entry.ts).total_seconds() <= HEARTBEAT
+            due = min([event.expires_at, *(entry.ts + each for each in _delays(event))])
+            self._open[event.ask_id] = due
+            heappush(self._soonest_first, (due, event.ask_id))
+            return (due - entry.ts).total_seconds() <= HEARTBEAT
         elif isinstance(event, Answering):
             self._open.pop(event.ask_id, None)
             if len(self._soonest_first) > 2 * len(self._open) + 1000:
                 self._sort()
+        elif _delays(event):
+            self._must_read = True
+            return True
         return False
 
     def _sort(self) -> None:

@@ -16,10 +16,7 @@ from attrs import frozen
 
 from chips.cli.device import Record
 from chips.cli.terminal.output import local_time
-from chips.core.actions import Rule
 from chips.core.ids import digest
-from chips.core.policy.phrases import describe
-from chips.core.schema import from_json
 from chips.core.text import one_line, visible
 
 _BAR = "│ "
@@ -64,10 +61,6 @@ def ask_path(identifier: str) -> str:
 
 def as_text(value: Any, indent: int | None = None) -> str:
     return simplejson.dumps(value, indent=indent, ensure_ascii=False)
-
-
-def rule_text(rule: Record) -> str:
-    return describe(from_json(Rule, rule))
 
 
 def edit_tag(approval: Record) -> str:

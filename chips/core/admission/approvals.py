@@ -1,6 +1,7 @@
 """Asking for approval, and what policy makes of an approval then and while it waits."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 from attrs import evolve
@@ -54,7 +55,6 @@ def request(draft: Draft, sender: Actor, event: ApprovalRequest, prepared: Prepa
         if terms or verdict.signoffs or owner_id not in draft.get(Space, event.space_id).members:
             seating = Seating(draft, owner_id, event.space_id)
             panels, verdict = _seated(seating, terms, verdict)
-    reminders = [each for each in (event.remind_after, verdict.remind_after) if each]
     judgement = Judgement(
         **_said_by(verdict),
         for_people=verdict.decision == "ask",
@@ -65,7 +65,7 @@ def request(draft: Draft, sender: Actor, event: ApprovalRequest, prepared: Prepa
         or any(takes_more_than_the_owner(panel.signoff) for panel in panels),
         panels=tuple(panels) or None,
         fallback=event.fallback if verdict.may_fall_back else "deny",
-        remind_after=min(reminders, default=None),
+        remind_after=_sooner(event.remind_after, verdict.remind_after),
     )
     expires_at = asking.deadline(draft, event.expires_in)
     entry = draft.append(sender, evolve(event, expires_at=expires_at, judgement=judgement))
@@ -93,6 +93,10 @@ def _seated(
 def _unanswerable(verdict: Verdict, lack: str) -> Verdict:
     reason = f"Nobody can approve this. A rule needs {lack}."
     return evolve(verdict, decision="deny", source="rule", reason=reason)
+
+
+def _sooner(one: Decimal | None, other: Decimal | None) -> Decimal | None:
+    return min(one, other) if one and other else one or other
 
 
 def _said_by(verdict: Verdict) -> dict[str, Any]:
@@ -155,8 +159,7 @@ def _tighten(draft: Draft, approval: Approval, verdict: Verdict) -> None:
     if verdict.source in ("paused", "budget") and _is_for_others(approval):
         verdict = evolve(verdict, source=approval.basis, reason=approval.why)
     fallback = approval.fallback if verdict.may_fall_back else "deny"
-    reminders = [each for each in (approval.remind_after, verdict.remind_after) if each]
-    remind_after = min(reminders, default=None)
+    remind_after = _sooner(approval.remind_after, verdict.remind_after)
     was = approval.why, approval.fallback, approval.remind_after
     if not added and (verdict.reason, fallback, remind_after) == was:
         return None

@@ -1,8 +1,7 @@
 """What approvals and questions have in common: opening one, and being allowed to answer it."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
-from math import ceil
 from typing import Any
 
 from chips.core.access import is_admin, name_of, people_named
@@ -10,7 +9,7 @@ from chips.core.draft import Draft
 from chips.core.events.asks import Answering
 from chips.core.log import SYSTEM, Actor
 from chips.core.presenting.asks import ending_of
-from chips.core.records.asks import Approval, Ask, ask_class
+from chips.core.records.asks import Approval, Ask, ask_class, delay
 from chips.core.records.cost import Tally
 from chips.core.records.workspace import Harness, Space
 from chips.core.refusals import Forbidden, InvalidEvent, RateLimited
@@ -31,7 +30,7 @@ def require_room(draft: Draft, harness_id: str) -> None:
 
 
 def deadline(draft: Draft, seconds: Decimal) -> datetime:
-    return draft.now + timedelta(milliseconds=ceil(seconds * 1000))
+    return draft.now + delay(seconds)
 
 
 def owner_of(draft: Draft, harness_id: str) -> str:

@@ -109,7 +109,7 @@ def _require_sound_edit(
     if not approval.editable:
         raise InvalidEvent("This ask cannot be edited. Approve it or deny it.")
     if prepared.reading is None:
-        raise Unavailable("This ask had only just arrived. Send this again.")
+        raise Unavailable("This ask changed while it was being read. Send this again.")
     if prepared.misfits:
         faults = "; ".join(
             f"{path.partition('.')[2]}: {message}".removeprefix(": ")

@@ -1,12 +1,12 @@
 """Approvals and questions."""
 
-from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 from attrs import evolve
 
 from chips.core import bulk
 from chips.core.events import asks
+from chips.core.gists import excerpts_of, gist_of, texts_in
 from chips.core.log import Entry
 from chips.core.panels import fewest_more, takes_more_than_the_owner, terms_of
 from chips.core.projection.runs import origin, with_open_asks
@@ -20,40 +20,7 @@ from chips.core.text import one_line
 
 A = TypeVar("A", bound=Ask)
 
-# The input fields that say most about an action, best first.
-_TELLING_FIELDS = ("command", "file_path", "path", "url", "pattern", "query")
-_SCRIPT_QUESTION = "script.continue"
-_HEADLINE = 200
-_EXCERPT = 1000
-_MOST_EXCERPTS = 4
 _LONGEST_NOTE = 2000
-
-
-def _gist(kind: str, given: Any, question: str | None) -> str:
-    """The text that says most about an action."""
-    if question and kind == _SCRIPT_QUESTION:
-        return question
-    fields = given if isinstance(given, dict) else {}
-    telling = (fields.get(name) for name in _TELLING_FIELDS)
-    return next((text for text in telling if text and isinstance(text, str)), kind)
-
-
-def _excerpts(texts: Iterable[str | None]) -> tuple[str, ...]:
-    """The start and the end of all these texts together."""
-    joined = " ".join(_ends(text) for text in texts if text)
-    if len(joined) <= _EXCERPT:
-        return (joined,) if joined else ()
-    return joined[:_EXCERPT], joined[-_EXCERPT:]
-
-
-def _ends(text: str) -> str:
-    return text if len(text) <= 2 * _EXCERPT else f"{text[:_EXCERPT]} {text[-_EXCERPT:]}"
-
-
-def _texts_in(value: Any) -> Iterator[str]:
-    for item in value.values() if isinstance(value, dict) else [value]:
-        if not isinstance(item, dict | list):
-            yield str(item)
 
 
 def _open(event: asks.Asking, entry: Entry, state: State) -> dict[str, Any]:
@@ -93,13 +60,14 @@ def _judged(judgement: asks.Judgement) -> dict[str, Any]:
 
 def request(event: asks.ApprovalRequest, entry: Entry, state: State) -> None:
     assert event.judgement
-    gist, terms = _gist(event.action.kind, event.action.input, event.question), terms_of(event)
+    gist, terms = gist_of(event.action, event.question), terms_of(event)
+    headline = one_line(gist)
     approval = Approval(
         **_open(event, entry, state),
         **_judged(event.judgement),
         approval_id=event.approval_id,
-        headline=one_line(gist, _HEADLINE),
-        excerpts=_excerpts([gist]) if len(gist) > _HEADLINE else (),
+        headline=headline,
+        excerpts=excerpts_of([gist]) if headline != gist else (),
         declared_risk=event.risk,
         editable=event.editable,
         needs_person=event.needs_person,
@@ -117,8 +85,8 @@ def ask_questions(event: asks.QuestionAsk, entry: Entry, state: State) -> None:
         Question(
             **_open(event, entry, state),
             ask_id=event.ask_id,
-            headline=one_line(event.questions[0].prompt, _HEADLINE),
-            excerpts=_excerpts(prompt.prompt for prompt in event.questions),
+            headline=one_line(event.questions[0].prompt),
+            excerpts=excerpts_of(prompt.prompt for prompt in event.questions),
             on_no_answer=event.on_no_answer,
             approvers=event.put_to,
             approvers_named=bool(event.approvers),
@@ -139,18 +107,19 @@ def _recounted(approval: Approval) -> Approval:
     )
 
 
-def _as_edited(approval: Approval, event: asks.ApprovalResolved | asks.ApprovalAgreed) -> Any:
+def _as_edited(
+    approval: Approval, event: asks.ApprovalResolved | asks.ApprovalAgreed
+) -> dict[str, Any]:
     """The headline follows an edit, and goes back if the edit comes to nothing."""
     edit = event.updated_input
     if edit is None and approval.updated_input is None:
         return {}
-    kind, excerpts = approval.action.kind, approval.excerpts
-    asked = one_line(_gist(kind, approval.action.input, approval.question), _HEADLINE)
+    asked = one_line(gist_of(approval.action, approval.question))
     if edit is None:
         return {"headline": asked, "edited_by": None}
     return {
-        "headline": one_line(_gist(kind, edit, approval.question), _HEADLINE),
-        "excerpts": (*excerpts[:2], *_excerpts([asked, *_texts_in(edit)]))[-_MOST_EXCERPTS:],
+        "headline": one_line(gist_of(evolve(approval.action, input=edit), approval.question)),
+        "excerpts": (*approval.excerpts[:2], *excerpts_of([asked, *texts_in(edit)])),
         "edited_by": event.edited_by,
     }
 
@@ -194,7 +163,7 @@ def _question_changes(question: Ask, event: asks.QuestionAnswered) -> dict[str, 
     given = (text for answer in event.answers for text in (*answer.values, answer.free_text))
     return {
         "timed_out": event.decided_by == "expiry",
-        "excerpts": (*question.excerpts, *_excerpts(given)),
+        "excerpts": (*question.excerpts, *excerpts_of(given)),
     }
 
 

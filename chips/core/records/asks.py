@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from decimal import Decimal
+from math import ceil
 from typing import Any, Literal
 
 from attrs import field, frozen
@@ -32,6 +33,11 @@ TRANSITIONS: dict[AskState, dict[type[Event], AskState]] = {
         asks.ApprovalExecuted: "resolved",
     },
 }
+
+
+def delay(seconds: Decimal) -> timedelta:
+    """No finer than the log's times."""
+    return timedelta(milliseconds=ceil(seconds * 1000))
 
 
 @frozen(kw_only=True)
@@ -137,7 +143,7 @@ class Approval(Ask):
     outcome_detail: str | None = None
 
     def moment_after(self, seconds: Decimal) -> datetime:
-        return self.asked_at + timedelta(milliseconds=int(seconds * 1000))
+        return self.asked_at + delay(seconds)
 
     def _delays(self) -> Iterator[Decimal]:
         if self.remind_after and not self.reminded_at:
