@@ -16,7 +16,7 @@ from chips.local.logins import Login, private_half, use_login
 from tests.hooks.agents import Running, cards, pending
 from tests.support.callers import Harness
 from tests.support.servers import until
-from tests.system.harnesses.scripted_model import ScriptedModel
+from tests.system.harnesses.scripted_model import Refusal, ScriptedModel
 
 
 class Machine:
@@ -123,6 +123,12 @@ class Machine:
 
     def listed(self, kind, **query):
         return self.harness.get(f"/{kind}", harness_id=self.harness.id, **query)[kind]
+
+    def error_when_the_api_refuses(self):
+        agent = self.start()
+        self.model.turns = [Refusal("Your credit balance is too low")] * 3
+        agent.said()
+        return until(lambda: self.listed("runs", state="failed"))[0]["error"]
 
     def made(self):
         return {path.name for path in self.project.iterdir() if not path.name.startswith(".")}

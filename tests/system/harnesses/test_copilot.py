@@ -77,3 +77,7 @@ def test_its_form_is_a_card_of_questions(copilot):
     answers = [{"question_id": "0", "values": ["Large"]}]
     copilot.server.owner.send("question.answered", ask_id=card["ask_id"], answers=answers)
     until(lambda: copilot.model_heard("Answer: Large"))
+
+
+def test_a_failure_of_the_models_api_is_a_failed_run(copilot):
+    assert "balance is too low" in copilot.error_when_the_api_refuses()

@@ -70,3 +70,7 @@ def test_interrupting_withdraws_the_card(opencode):
     opencode.card()
     opencode.press("Escape", lambda: not pending(opencode.harness))
     assert opencode.made() == set()
+
+
+def test_a_failure_of_the_models_api_is_a_failed_run(opencode):
+    assert "balance is too low" in opencode.error_when_the_api_refuses()
