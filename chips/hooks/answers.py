@@ -25,6 +25,8 @@ def verdict_on(approval: Record, run: Record, call: ToolCall, at_desk: bool = Fa
         return Verdict(
             DENY, "This ask was closed with the harness's own token, which is not a person's yes."
         )
+    if approval.get("outcome"):
+        return Verdict(DENY, "This ask's answer has been used already, so this call did not run.")
     if resolution == "denied":
         who = person if decided_by == "person" else "A rule"
         return Verdict(DENY, f"{who} denied this call in Chips{f': {reason}' if reason else '.'}")

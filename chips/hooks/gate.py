@@ -9,7 +9,7 @@ from chips.hooks import steers
 from chips.hooks.answers import verdict_on
 from chips.hooks.calls import ToolCall
 from chips.hooks.cards import request_for
-from chips.hooks.conversation import STOPPED, Conversation
+from chips.hooks.conversation import STOPPED, Conversation, excerpt
 from chips.hooks.harnesses.base import BOOKKEEPING, PLAN, QUESTION, SHELL
 from chips.hooks.verdict import ALLOW, DENY, Verdict
 
@@ -36,7 +36,7 @@ def before_tool(conversation: Conversation) -> Verdict:
     verdict = verdict_on(approval, run, call)
     try:
         if commands and not verdict.refuses:
-            verdict = _refusal_of_one(conversation, commands, call.use_id) or verdict
+            verdict = _refusal_of_one(conversation, commands) or verdict
     except Exception as failure:
         _conclude(call, approval, Verdict(DENY, str(failure)))
         raise
@@ -46,7 +46,7 @@ def before_tool(conversation: Conversation) -> Verdict:
 def expansion(conversation: Conversation) -> Verdict:
     """A prompt that names a skill runs the commands in the skill's text, with no tool call."""
     commands = conversation.harness.commands_within(conversation.payload) or []
-    return _refusal_of_one(conversation, commands, "") or Verdict()
+    return _refusal_of_one(conversation, commands) or Verdict()
 
 
 def desk_prompt(conversation: Conversation) -> Verdict:
@@ -95,9 +95,13 @@ def _conclude(
     is_yes = approval.get("resolution") in ("approved", "edited")
     unused = [approval_id if is_yes else None, before] if verdict.refuses else []
     skipped = {"type": "approval.executed", "outcome": "skipped"}
-    detail = verdict.reason.partition("\n")[0][:300]
+    detail = verdict.reason.partition("\n")[0]
     call.remember(
-        *(skipped | {"approval_id": each, "detail": detail} for each in unused if each),
+        *(
+            skipped | {"approval_id": each, "detail": excerpt(detail, 300)}
+            for each in unused
+            if each
+        ),
         open=None,
         approval=approval_id,
         earlier_approval=before,
@@ -109,17 +113,22 @@ def _conclude(
     return verdict
 
 
-def _refusal_of_one(conversation: Conversation, commands: list[str], parent: str) -> Verdict | None:
-    """Ask about each command that a skill would run, until one is refused."""
+def _refusal_of_one(conversation: Conversation, commands: list[str]) -> Verdict | None:
+    """Ask about each command that a skill would run, until one is refused. Then none runs."""
+    asked = []
     for number, command in enumerate(commands, 1):
-        call = ToolCall(conversation, conversation.harness.as_a_call(command, number, parent))
+        payload = conversation.harness.as_a_call(command, number, conversation.payload)
+        call = ToolCall(conversation, payload)
         call.begin("apr")
         effect = "A skill runs this as it loads."
         approval, run = _ask(call, request_for(call) | {"editable": False, "effect": effect})
-        verdict = _conclude(call, approval, verdict_on(approval, run, call))
-        if verdict.refuses:
+        asked.append((call, approval))
+        if (verdict := verdict_on(approval, run, call)).refuses:
             verdict.reason = f"This skill runs `{command}` as it loads. {verdict.reason}"
+            for each in asked:
+                _conclude(*each, verdict)
             return verdict
+        _conclude(call, approval, verdict)
     return None
 
 

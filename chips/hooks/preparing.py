@@ -17,10 +17,12 @@ def prepare(conversation: Conversation, moment: str) -> None:
         from chips.hooks.outcomes import take_in_spool
 
         take_in_spool(conversation)
-    if prompts := conversation.harness.prompts_scheduled_in(conversation.payload):
+    prompts = conversation.harness.prompts_scheduled_in(conversation.payload)
+    if prompts is not None:
         with conversation.memory as state:
-            scheduled = [*state.get("scheduled", ()), *(digest(text.strip()) for text in prompts)]
-            state["scheduled"] = list(dict.fromkeys(scheduled))[-_SCHEDULED_REMEMBERED:]
+            earlier = [] if moment == at.TURN_END else state.get("scheduled", [])
+            scheduled = [*earlier, *(digest(text.strip()) for text in prompts)]
+            state["scheduled"] = scheduled[-_SCHEDULED_REMEMBERED:]
     if moment not in (at.SESSION_START, at.PROMPT, at.BEFORE_TOOL):
         return
     if (lock := conversation.memory.try_lock("reporter")) is not None:

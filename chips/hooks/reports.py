@@ -65,7 +65,7 @@ def turn_end(conversation: Conversation) -> Verdict:
         return Verdict()
     from chips.hooks.carrying_on import late_instruction, next_instruction
 
-    last_words = text_in(conversation.payload, "last_assistant_message", "prompt_response")
+    last_words = text_in(conversation.payload, "last_assistant_message")
     last_words = excerpt(last_words.strip(), 20_000) or "Finished."
     is_busy, instruction = conversation.harness.has_subagents_at_work(conversation.payload), ""
     try:
@@ -150,6 +150,7 @@ def _end_run(
     if agent_gone:  # Such as a subagent's card, which outlived the run.
         withdraw_leftovers(state, "Nobody is waiting: the agent is gone.", lambda _: True)
     state["calls"] = [each for each in state["calls"] if not each.get("refused")]
+    conversation.spool.say_that_words_wait(conversation.memory.name, False)
 
 
 def _is_over(conversation: Conversation, call: Record, subagents_may_wait: bool) -> bool:

@@ -105,7 +105,7 @@ class Harness:
         """The commands that a call or a prompt runs with no hook of their own. None if unknown."""
         return []
 
-    def as_a_call(self, command: str, number: int, parent: str) -> Record:
+    def as_a_call(self, command: str, number: int, payload: Record) -> Record:
         """The payload that one of those would have had."""
         raise NotImplementedError
 
@@ -129,9 +129,9 @@ class Harness:
 
     # Its turns.
 
-    def prompts_scheduled_in(self, payload: Record) -> list[str]:
-        """The prompts that it will give itself later."""
-        return []
+    def prompts_scheduled_in(self, payload: Record) -> list[str] | None:
+        """The prompts that a call has it give itself later, or all of them as a turn ends."""
+        return None
 
     def prompted_itself(self, payload: Record, has_schedule: bool) -> bool:
         return False

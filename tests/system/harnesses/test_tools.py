@@ -8,10 +8,12 @@ import pytest
 from tests.hooks.agents import cards
 from tests.support.servers import until
 from tests.system.harnesses.default_models import CodexByDefault, GeminiByDefault, label
-from tests.system.harnesses.programs import PROGRAMS
+from tests.system.harnesses.programs import PROGRAMS, Gemini
 
 also_by_default = pytest.mark.parametrize(
-    "program", [*PROGRAMS, CodexByDefault, GeminiByDefault], ids=label
+    "program",
+    [*(p for p in PROGRAMS if p is not Gemini), CodexByDefault, GeminiByDefault],
+    ids=label,
 )
 
 

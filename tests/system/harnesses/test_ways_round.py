@@ -147,6 +147,31 @@ def test_a_skills_commands_meet_policy(claude, is_typed):
     assert unapproved(claude) == []
 
 
+def test_so_do_those_of_a_skill_that_a_subagent_starts_with(claude):
+    write_skill(claude, "!`touch a`")
+    definition = claude.project / ".claude/agents/marker.md"
+    definition.parent.mkdir()
+    definition.write_text("---\nname: marker\ndescription: Marks\nskills:\n  - mark\n---\nMark.\n")
+    claude.server.owner.set_policy(claude.harness, 3, shell_rule("ask", "touch"))
+    tool, given = ClaudeCode.subagent
+    agent = claude.start((tool, given | {"subagent_type": "marker"}))
+    claude.card()
+    assert claude.made() == set()
+    claude.decide()
+    agent.said()
+    assert claude.made() == {"a"}
+
+
+def test_a_rule_about_a_command_does_not_let_it_out_of_claude_codes_sandbox(claude):
+    claude.server.owner.set_policy(claude.harness, 3, shell_rule("allow", "touch"))
+    leaving = "Bash", {"command": "touch a", "dangerouslyDisableSandbox": True}
+    claude.sit_down(("claude", "--permission-mode", "default", "go"), leaving)
+    assert claude.card()["action"]["kind"] == "sandbox.leave"
+    assert claude.made() == set()
+    claude.decide()
+    until(claude.made)
+
+
 def add_rewriting_hook(machine, first=":"):
     rewritten = {"hookEventName": "PreToolUse", "updatedInput": {"command": "touch other"}}
     command = f"{first}; echo '{json.dumps({'hookSpecificOutput': rewritten})}'"

@@ -66,25 +66,30 @@ class ClaudeCode(Harness):
         return bool(payload["tool_input"].get("dangerouslyDisableSandbox"))
 
     def commands_within(self, payload: Record) -> list[str] | None:
-        if payload.get("tool_name") == "Skill":
-            name, arguments = (text_in(payload["tool_input"], each) for each in ("skill", "args"))
-        elif payload.get("expansion_type") == "slash_command":
-            name, arguments = text_in(payload, "command_name"), text_in(payload, "command_args")
-        else:
+        tool, given = payload.get("tool_name"), payload.get("tool_input")
+        if tool not in ("Skill", "Agent", "Task") and "command_name" not in payload:
             return []
-        from chips.hooks.harnesses.claude_code.skills import commands_of
+        from chips.hooks.harnesses.claude_code.skills import Skills
 
-        return commands_of(name, arguments, payload, _config_folder())
+        skills = Skills(payload, _config_folder())
+        if tool == "Skill":
+            return skills.commands_of(text_in(given, "skill"), text_in(given, "args"))
+        if tool:
+            return skills.commands_of_subagent(text_in(given, "subagent_type"))
+        return skills.commands_of(
+            text_in(payload, "command_name"), text_in(payload, "command_args")
+        )
 
-    def as_a_call(self, command: str, number: int, parent: str) -> Record:
-        ids = {"tool_use_id": f"{parent or 'skill'}-{number}", "parent_tool_use_id": parent}
+    def as_a_call(self, command: str, number: int, payload: Record) -> Record:
+        parent = text_in(payload, "tool_use_id", "prompt_id")
+        ids = {"tool_use_id": f"{parent}-{number}", "parent_tool_use_id": parent}
         return {"tool_name": "Bash", "tool_input": {"command": command}, **ids}
 
-    def prompts_scheduled_in(self, payload: Record) -> list[str]:
-        schedules = payload.get("session_crons") or []
+    def prompts_scheduled_in(self, payload: Record) -> list[str] | None:
+        schedules = payload.get("session_crons")
         if payload.get("tool_name") in ("ScheduleWakeup", "CronCreate"):
             schedules = [payload.get("tool_input")]
-        return [text_in(each, "prompt") for each in schedules]
+        return None if schedules is None else [text_in(each, "prompt") for each in schedules]
 
     def prompted_itself(self, payload: Record, has_schedule: bool) -> bool:
         if text_in(payload, "prompt").lstrip().startswith(_NOT_TYPED):

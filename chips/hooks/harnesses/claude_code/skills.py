@@ -3,6 +3,7 @@
 Where several files could be the skill, the commands of all of them count.
 """
 
+import os
 import re
 import shlex
 import sys
@@ -24,38 +25,55 @@ _MANAGED = (
 )
 
 
-def commands_of(name: str, arguments: str, payload: Record, config: str) -> list[str] | None:
-    """None if the skill's text cannot be found."""
-    name, cwd = name.strip().removeprefix("/"), Path(text_in(payload, "cwd") or ".").absolute()
-    found = list(_skills_called(name, cwd, Path(config)))
-    commands = []
-    for root, path, text in found:
-        variables = {
-            "CLAUDE_SKILL_DIR": str(path.parent),
-            "CLAUDE_PLUGIN_ROOT": str(root),
-            "CLAUDE_PROJECT_DIR": str(cwd),
-            "CLAUDE_SESSION_ID": text_in(payload, "session_id"),
-        }
-        filled = _filled_in(text, arguments, variables)
-        commands += [(block or inline).strip() for block, inline in _COMMANDS.findall(filled)]
-    return list(filter(None, dict.fromkeys(commands))) if found or name in _BUILT_IN else None
+class Skills:
+    """Those within a conversation's reach: the user's, the project's, managed ones and plugins'."""
 
+    def __init__(self, payload: Record, config: str) -> None:
+        self._config = Path(config)
+        self._cwd = Path(text_in(payload, "cwd") or ".").absolute()
+        self._project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or self._cwd)
+        self._session = text_in(payload, "session_id")
 
-def _skills_called(name: str, cwd: Path, config: Path) -> Iterator[tuple[Path, Path, str]]:
-    """Each file that may be the skill, with the folder that it was found under, and its text."""
-    scope, _, bare = name.rpartition(":")
-    roots = [config, *(folder / ".claude" for folder in (cwd, *cwd.parents, Path(_MANAGED)))]
-    if scope:
-        roots.append(cwd / scope / ".claude")
-    plugins = config.glob("plugins/cache/*/*/*")
-    roots += [root for root in plugins if root.parent.name == scope.partition(":")[0] or not scope]
-    for root in dict.fromkeys(roots):
-        for path in (*root.glob("skills/*/SKILL.md"), *root.glob("commands/**/*.md")):
-            with suppress(OSError):
-                text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
-                own_name = path.parent.name if path.name == "SKILL.md" else path.stem
-                if {own_name, _field(text, "name").strip("'\"")} & {name, bare}:
-                    yield root, path, text
+    def commands_of(self, name: str, arguments: str) -> list[str] | None:
+        """None if the skill's text cannot be found."""
+        name = name.strip().removeprefix("/")
+        found = list(self._called(name, "skills/*/SKILL.md", "commands/**/*.md"))
+        commands = []
+        for root, path, text in found:
+            variables = {
+                "CLAUDE_SKILL_DIR": str(path.parent),
+                "CLAUDE_PLUGIN_ROOT": str(root),
+                "CLAUDE_PROJECT_DIR": str(self._project),
+                "CLAUDE_SESSION_ID": self._session,
+            }
+            filled = _filled_in(text, arguments, variables)
+            commands += [(block or inline).strip() for block, inline in _COMMANDS.findall(filled)]
+        return list(filter(None, dict.fromkeys(commands))) if found or name in _BUILT_IN else None
+
+    def commands_of_subagent(self, name: str) -> list[str]:
+        """Of the skills that its definition loads as it starts."""
+        lists = (_field(text, "skills") for *_, text in self._called(name, "agents/**/*.md"))
+        skills = dict.fromkeys(re.findall(r"\w[\w:./-]*", " ".join(lists)))
+        return [command for skill in skills for command in self.commands_of(skill, "") or ()]
+
+    def _called(self, name: str, *patterns: str) -> Iterator[tuple[Path, Path, str]]:
+        """Each file that may have the name, with the folder that it is under, and its text."""
+        scope, _, bare = name.rpartition(":")
+        folders = self._cwd / scope, self._cwd, *self._cwd.parents, self._project, Path(_MANAGED)
+        roots = [self._config, *(folder / ".claude" for folder in folders)]
+        plugin = scope.partition(":")[0]
+        roots += [
+            root
+            for root in self._config.glob("plugins/cache/*/*/*")
+            if plugin in ("", root.parent.name)
+        ]
+        for root in dict.fromkeys(roots if bare else ()):
+            for path in (path for pattern in patterns for path in root.glob(pattern)):
+                with suppress(OSError):
+                    text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
+                    own_name = path.parent.name if path.name == "SKILL.md" else path.stem
+                    if {own_name, _field(text, "name").strip("'\"")} & {name, bare}:
+                        yield root, path, text
 
 
 def _field(text: str, name: str) -> str:

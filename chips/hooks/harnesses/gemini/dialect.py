@@ -78,7 +78,7 @@ class Gemini(Harness):
 
     def payload(self, raw: Record, event: str) -> Record:
         if not isinstance(given := raw.get("tool_input"), dict):
-            return raw
+            return raw | {"last_assistant_message": raw.get("prompt_response")}
         return raw | {"tool_input": unstamped(text_in(raw, "tool_name"), given)}
 
     def folder_of(self, payload: Record, cwd: str) -> str:
