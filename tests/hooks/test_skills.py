@@ -7,7 +7,7 @@ from chips.hooks.harnesses.claude_code.skills import Skills
 def skills(tmp_path, monkeypatch):
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     files = {
-        "shop/.claude/skills/ship/SKILL.md": "---\nname: release\narguments: [to]\n---\n!`go $to $1`",
+        "shop/.claude/skills/ship/SKILL.md": "---\nname: send\narguments: [to]\n---\n!`go $to $1`",
         "shop/.claude/commands/git/sync.md": "\ufeff!`git pull` but not this!`one`\r\n",
         "config/skills/ship/SKILL.md": "```!\nmake\nmake install\n```",
         "config/plugins/cache/store/tools/1.0/skills/lint/SKILL.md": "!`${CLAUDE_PLUGIN_ROOT}/run`",
@@ -22,7 +22,7 @@ def skills(tmp_path, monkeypatch):
     ("name", "commands"),
     [
         ("ship", ["make\nmake install", "go prod right now"]),
-        ("/release", ["go prod right now"]),
+        ("/send", ["go prod right now"]),
         ("git:sync", ["git pull"]),
         ("simplify", []),
         ("other:lint", None),
