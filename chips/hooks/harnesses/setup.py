@@ -4,7 +4,6 @@ A set-up only describes. `chips.install` does the writing, and no tool call impo
 """
 
 import json
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chips.client.values import Record
-from chips.hooks.harnesses.base import Harness
+from chips.hooks.harnesses import base
 
 LONGEST_TIMER_SECONDS = (2**31 - 1) / 1000  # Node fires a longer one at once.
 # For hooks that cannot write beside their token.
@@ -48,7 +47,7 @@ class Activity(NamedTuple):
 
 
 class Setup:
-    harness: Harness
+    harness: base.Harness
     level = 2
     comments_allowed = False
     timeout_units_per_second = 1
@@ -104,7 +103,7 @@ def is_ours(command: str) -> bool:
 
 
 def folder_from(variable: str, default: str) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
+    return Path(base.folder_from(variable, default))
 
 
 def system_folder(on_linux: str, on_macos: str) -> Path:
