@@ -11,6 +11,8 @@ from tests.bench import coding_run
 from tests.bench.agents import shell_ask, step
 from tests.support.callers import public_half
 
+_WITH_SECRET = "DB_PASSWORD=correct-horse make seed"
+
 
 class Errands:
     """`scale` multiplies the inbox, the rules, the prices and the size of what is posted."""
@@ -25,6 +27,9 @@ class Errands:
         ]
         assert self.owner.set_policy(self.harness, 1, *self.rules).status == 201
         self.run_id = self.harness.start_run()
+        self.long_run_id = self.harness.start_run()
+        for _ in range(50 * scale):
+            self.harness.ask(self.long_run_id, "git status")
         self.member = self.owner.invite(name="On-call")
         self.owner.add(self.member, self.harness.space_id)
         self.inbox = [self.approval() for _ in range(10 * scale)]
@@ -81,6 +86,7 @@ class Errands:
             *("/approvals?q=zeppelin", "/questions", "/runs", "/runs?state=open"),
             *("/runs?q=zeppelin", "/events?since=0&limit=1000", "/events?last=100"),
             *("/prices", "/prices?model=gpt-5", "/spend", "/push"),
+            *("/approvals?order=answered", "/policy/suggestions", "/policy/file", "/groups"),
         )
         return {target: target for target in plain} | {
             "/approvals/:id": approval,
@@ -88,6 +94,8 @@ class Errands:
             "/questions/:id": question,
             "/questions/:id/wait?timeout=0": f"{question}/wait?timeout=0",
             "/runs/:id": f"/runs/{run_id}",
+            "/runs/:id/story": f"/runs/{self.long_run_id}/story",
+            "/runs/:id/timeline": f"/runs/{self.long_run_id}/timeline",
             "/events?run_id": f"/events?run_id={run_id}&brief=true",
             "/events?space_id": f"/events?space_id={self.harness.space_id}&brief=true",
             "/harnesses/:id": harness,
@@ -127,6 +135,9 @@ class Errands:
             "POST /policy/explain": lambda: (
                 owner, "/policy/explain",
                 {"harness_id": harness.id, "action": self._action("git push")}),
+            "POST /policy/replay": lambda: (owner, "/policy/replay", policy),
+            "POST /runs/:id/events, secrets to mask": lambda: (
+                harness, events, shell_ask(new_id("apr")) | {"action": self._action(_WITH_SECRET)}),
             "POST /harnesses/:id/spaces": lambda: (
                 harness, f"{own}/spaces", {"key": new_id("key"), "title": "Repository"}),
             "POST /harnesses": lambda: (owner, "/harnesses", {"name": "Builder"}),
@@ -158,6 +169,7 @@ class Errands:
             *("--version", "--help", "inbox --list", "runs", "log", "spend", "spend --by run"),
             *("prices", "people", "spaces", "devices", "harnesses", "tokens", "policy", "pair"),
             *("notify", "away status", "audit export", "audit export --format csv", "audit verify"),
+            *("policy suggest", "policy export", "groups", "redact --scan --dry-run"),
         )
         return dict.fromkeys(bare, tuple) | {
             "show": lambda: [self.inbox[0]],
@@ -165,7 +177,8 @@ class Errands:
             "deny": lambda: [self.approval()],
             "hand-on": lambda: [self.approval(), self.member.id],
             "answer": lambda: [self.question(), "keep"],
-            "runs show": lambda: [self.run_id],
+            "runs show": lambda: [self.long_run_id],
+            "runs timeline": lambda: [self.long_run_id],
             "runs steer": lambda: [self.run_id, "Keep going."],
             "runs stop": lambda: [self.harness.start_run()],
             "say": lambda: ["--run", self.run_id, "Thanks."],

@@ -29,6 +29,10 @@ BODIES = {
     "POST /v1/policy/file/diff": {"text": "highest_level = 3"},
     "POST /v1/policy/file/apply": {"text": "highest_level = 3"},
     "POST /v1/audit/erasures": {"scan": True, "dry_run": True},
+    "POST /v1/policy/replay": {
+        "harness_id": "{harness_id}",
+        "policy": {"autonomy": 2, "rules": []},
+    },
     "POST /v1/markdown": {"text": "*Plan*"},
     "PUT /v1/push/settings": {"finish_after_seconds": 60},
     "PUT /v1/push/subscription": "{subscription}",
