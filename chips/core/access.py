@@ -146,9 +146,11 @@ def people_meant(state: State, space: Space, names: tuple[str, ...]) -> tuple[st
     """Like `people_named`, for an admin's rule, which reaches the whole workspace.
 
     `any` is still everyone in the space, since that rule would otherwise open it to all.
+    `role:owner` is the workspace's alone, since a requester usually owns their space.
     """
     everyone = roster(state).people
-    meant = _singled_out(state, names, everyone) | set(people_named(state, space, names))
+    local = tuple(name for name in names if name != "role:owner")
+    meant = _singled_out(state, names, everyone) | set(people_named(state, space, local))
     if roles := {name for name in names if name.startswith("role:")}:
         state.foresee((Person, each) for each in everyone)
         meant |= {each for each in everyone if roles & _workspace_roles(state.get(Person, each))}

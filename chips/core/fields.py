@@ -11,6 +11,7 @@ from attrs import frozen
 from chips.core.ids import ID_TAIL, read_id
 
 LONGEST_ASK = timedelta(days=7)
+KEYWORDS = ("owner", "any")
 
 
 class Bound(Protocol):
@@ -91,10 +92,10 @@ class NamesGroup:
 
 @frozen
 class NamesApprover:
+    """Capitals are kept, since `Owner` may be someone's name. See `names.as_meant`."""
+
     def check(self, value: str) -> str:
         kind, colon, rest = (part.strip() for part in value.lower().partition(":"))
-        if not colon and kind in ("owner", "any"):
-            return kind
         if colon and kind == "group":
             return f"group:{NamesGroup().check(rest)}"
         if colon and kind == "role":
@@ -110,7 +111,7 @@ class NamesApprover:
 
 
 def is_persons_name(approver: str) -> bool:
-    return approver not in ("owner", "any") and not approver.startswith(("role:", "group:", "usr_"))
+    return approver not in KEYWORDS and not approver.startswith(("role:", "group:", "usr_"))
 
 
 ApprovalId = Annotated[str, Id(("apr",))]

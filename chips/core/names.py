@@ -1,16 +1,16 @@
 """Names need not be unique. A label tells equal ones apart, and finds one again."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 from unicodedata import normalize
 
 from attrs import evolve
 
 from chips.core.events import workspace
 from chips.core.events.base import Event
-from chips.core.fields import is_persons_name
+from chips.core.fields import KEYWORDS, is_persons_name
 from chips.core.ids import read_id
 from chips.core.records.workspace import Harness, Person, Space, Workspace
 from chips.core.refusals import NotFound
@@ -82,6 +82,29 @@ def person_id_for(state: State, typed: str) -> str:
     return the_one("person", typed, roster(state).people)
 
 
+def as_meant(state: State, approver: str) -> str:
+    """`Owner` or `ANY` is the keyword only if nobody is, or ever was, called that."""
+    keyword = approver.lower()
+    if approver == keyword or keyword not in KEYWORDS:
+        return approver
+    everyone = roster(state).people | roster(state).former_people
+    return approver if fitting(approver, everyone) else keyword
+
+
+def stored_approver(state: State, approver: str) -> str:
+    """With an id for a person's name, so that a rule keeps its meaning as people come and go."""
+    meant = as_meant(state, approver)
+    return person_id_for(state, meant) if is_persons_name(meant) else meant
+
+
+def unknown_in(approver: str, groups: Container[str]) -> str | None:
+    """What is wrong with an approver that names no role or group."""
+    kind, _, name = approver.partition(":")
+    if kind == "role" and name not in (roles := get_args(workspace.Role)):
+        return f"There is no role “{name}”. The roles are {', '.join(roles)}."
+    return f"There is no group “{name}”." if kind == "group" and name not in groups else None
+
+
 def could_mean(state: State, typed: str, person_id: str) -> bool:
     return bool(fitting(typed, {person_id: state.get(Person, person_id).name}))
 
@@ -122,8 +145,10 @@ def as_stored(state: State, event: Event) -> Event:
     """The event with ids for people's names, as admission left it. A retry is compared so."""
 
     def id_for(name: str) -> str:
-        found = fitting(name, roster(state).people) if is_persons_name(name) else []
-        return found[0] if len(found) == 1 else name
+        try:
+            return stored_approver(state, name)
+        except NotFound:
+            return name
 
     def ids(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
         return names and tuple(map(id_for, names))

@@ -30,7 +30,7 @@ def test_a_file_is_compared_applied_and_exported(fresh, tmp_path):
     assert cli("policy", "apply", TEAM) == "Nothing to change.\n"
 
     cli("groups", "add", "leads", "Owner")
-    assert f'leads = ["Owner ({fresh.owner.id[-6:]})"]' in cli("policy", "export")
+    assert 'leads = ["Owner"]' in cli("policy", "export")
     exported = tmp_path / "exported.toml"
     exported.write_text(cli("policy", "export"), "utf-8")
     assert cli("policy", "diff", exported, "--exit-code") == ""

@@ -102,8 +102,22 @@ def test_rules_give_people_by_name_and_keep_them_by_id(team):
     shown = team.keeper.get("/workspace/policy")
     assert (statuses, shown["policy"]["rules"][0]["approvers"]) == ([201, 200], [team.member.id])
     assert shown["rule_words"][0].endswith("answered by Member")
-    for unknown in ("Nobody", "group:nobody"):
+    for unknown in ("Nobody", "group:nobody", "role:admins"):
         assert set_workspace(team.admin, DEPLOY | {"approvers": [unknown]}).status == 422
+
+
+@pytest.mark.parametrize("name", ["Owner", "OWNER", "role:owner"])
+def test_a_rule_for_the_workspaces_owner_is_not_for_the_requester(team, harness, name):
+    owner_id = harness.server.owner.id
+    set_workspace(team.admin, DEPLOY | {"approvers": [name]})
+    assert harness.ask(command="make deploy")["approvers"] == [owner_id]
+    assert harness.ask(approvers=["Owner"])["approvers"] == [owner_id]
+    assert harness.ask(approvers=[" owner"])["approvers"] == [team.keeper.id]
+
+
+def test_a_keyword_in_capitals_is_the_keyword_if_nobody_is_called_that(team):
+    set_workspace(team.admin, DEPLOY | {"approvers": ["Any"]})
+    assert team.admin.get("/workspace/policy")["policy"]["rules"][0]["approvers"] == ["any"]
 
 
 def test_a_member_cannot_remove_or_alter_an_admins_rule(team, harness):

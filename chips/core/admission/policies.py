@@ -12,9 +12,8 @@ from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events import workspace
 from chips.core.events.workspace import WorkspacePolicy
-from chips.core.fields import is_persons_name
 from chips.core.log import Actor, Entry
-from chips.core.names import people_labels, person_id_for, roster
+from chips.core.names import people_labels, roster, stored_approver, unknown_in
 from chips.core.policy import describe, fault_in
 from chips.core.records.workspace import AdminsPart, Harness
 from chips.core.refusals import Forbidden, InvalidEvent, NotFound
@@ -24,8 +23,6 @@ _STALE = "The policy has changed since you read it. Try again."
 
 
 def _settled(draft: Draft, rule: Rule, path: str) -> Rule:
-    """The rule with ids for people's names, so that it keeps its meaning as people come and go."""
-
     def with_ids(field: str) -> tuple[str, ...] | None:
         names = getattr(rule, field)
         try:
@@ -43,10 +40,9 @@ def _cannot_work(cause: str) -> str:
 
 
 def _known_approver(draft: Draft, name: str) -> str:
-    kind, _, group = name.partition(":")
-    if kind == "group" and group not in roster(draft).groups:
-        raise NotFound(f"There is no group “{group}”.")
-    return person_id_for(draft, name) if is_persons_name(name) else name
+    if fault := unknown_in(name, roster(draft).groups):
+        raise NotFound(fault)
+    return stored_approver(draft, name)
 
 
 def _all_settled(

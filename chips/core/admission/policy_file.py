@@ -16,9 +16,8 @@ from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events import workspace
 from chips.core.events.workspace import SpacePolicy, WorkspacePolicy
-from chips.core.fields import is_persons_name
 from chips.core.log import Actor
-from chips.core.names import labels, people_labels, the_one
+from chips.core.names import labels, people_labels, stored_approver, the_one
 from chips.core.policy import describe
 from chips.core.policy_file.naming import Directory
 from chips.core.policy_file.shape import HarnessTable, Mistake, PolicyFile
@@ -185,10 +184,7 @@ class Plan:
         def ids(index: int, field: str) -> tuple[str, ...] | None:
             names = getattr(rules[index], field)
             with _at(f"{path}rules[{index}].{field}"):
-                return names and tuple(
-                    the_one("person", each, self._known.people) if is_persons_name(each) else each
-                    for each in names
-                )
+                return names and tuple(stored_approver(self._draft, each) for each in names)
 
         return tuple(
             evolve(rule, approvers=ids(index, "approvers"), escalate_to=ids(index, "escalate_to"))

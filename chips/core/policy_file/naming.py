@@ -89,7 +89,7 @@ def exported(directory: Directory, harnesses: list[Harness]) -> PolicyFile:
 
 
 def _as_approver(name: str, person_id: str) -> str:
-    """Someone may be called “Owner”, which in a rule means another person."""
+    """Someone may be called “owner”, which in a rule means another person."""
     for spelling in (name, with_id_tail(name, person_id)):
         with suppress(ValueError):
             if is_persons_name(NamesApprover().check(spelling)):

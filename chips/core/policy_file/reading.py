@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 import attrs
 
 from chips.core.actions import Rule, When
-from chips.core.names import plain
+from chips.core.names import plain, unknown_in
 from chips.core.policy import fault_in
 from chips.core.policy_file.lines import line_of
 from chips.core.policy_file.shape import SHELL, Mistake, PolicyFile, rules_in
@@ -118,12 +118,6 @@ def _as_sent(hint: Any, value: Any, path: str) -> Any:
         items = value if isinstance(value, list) else [value]
         inner = bare(get_args(hint)[0])
         return [_as_sent(inner, item, f"{path}[{index}]") for index, item in enumerate(items)]
-    if value in ("Owner", "Any") and re.search(r"\.(approvers|escalate_to)\[\d+\]$", path):
-        raise Mistake(
-            path,
-            f"“{value}” could be a name. For the keyword, write {value.lower()}; for a person"
-            f" called {value}, give their id from `chips people`.",
-        )
     if isinstance(value, str) and get_origin(hint) is Literal:
         return next((each for each in get_args(hint) if str(each) == plain(value)), value)
     if isinstance(value, str) and hint in (int, Decimal) and re.fullmatch(_NUMBER, value):
@@ -176,8 +170,9 @@ def _require_sense(file: PolicyFile) -> None:
             raise Mistake(path, f"This rule cannot work: {fault.rstrip('.')}.")
         for field in ("approvers", "escalate_to"):
             for name in getattr(rule, field) or ():
-                if name.startswith("group:") and name.removeprefix("group:") not in groups:
-                    raise Mistake(f"{path}.{field}", f"{name} is not under [groups].")
+                if fault := unknown_in(name, groups):
+                    hint = " It must be under [groups]." * name.startswith("group:")
+                    raise Mistake(f"{path}.{field}", fault + hint)
 
 
 def _require_each_once(path: str, names: list[str]) -> None:
