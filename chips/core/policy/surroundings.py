@@ -145,7 +145,7 @@ class Surroundings:
         return place.endswith(_PLAIN_ENDINGS) and is_literal(folder) and UNKNOWN not in place
 
     def why_not_write(self, place: str) -> str | None:
-        if is_stream(place) or self.is_scratch(place):
+        if self.is_scratch(place):
             return None
         if UNKNOWN in place:
             return "a file that is only known when it runs"

@@ -203,6 +203,10 @@ def test_a_rule_on_a_risk_still_sees_its_harmless_forms(command):
     assert decision_on(command, 2, [rule("deny", risk=("external", "destructive"))]) == "deny"
 
 
+def test_a_rule_on_a_risk_leaves_a_clients_local_reads_alone():
+    assert decision_on("brew list; docker ps", 1, [rule("deny", risk=("external",))]) == "allow"
+
+
 @pytest.mark.parametrize(
     ("action", "allowed_from"),
     [

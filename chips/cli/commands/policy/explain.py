@@ -9,6 +9,7 @@ from chips.cli.device import Client
 from chips.cli.policy_scope import SHELL, one_harness, read_json, risk_option, which_harness
 from chips.cli.terminal.output import details, json_option, print_json, say, table
 from chips.client.values import Record
+from chips.hooks import files
 from chips.hooks.repository import Repository
 
 
@@ -40,6 +41,8 @@ def explain(
     repository = Repository(here)
     asked: Record = {"action": action, "risk": risk, "level": number}
     asked |= {"cwd": here, "project": repository.root, "space_key": repository.key}
+    paths = files.paths_in(given, here) if isinstance(given, dict) else []
+    asked["facts"] = files.facts_about(paths, files.words_of(command or ""), here, [])
     asked["space_id"] = client.space(space)["space_id"] if space else None
     chosen = one_harness(client, harness) if harness or client.harnesses() else None
     verdict = client.post(

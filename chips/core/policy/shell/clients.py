@@ -7,7 +7,7 @@ from chips.core.policy.queries import only_reads
 from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.options import Options, has_option
 from chips.core.policy.shell.reads import note_filters
-from chips.core.policy.shell.risks import is_listed
+from chips.core.policy.shell.risks import excuse_leaving
 from chips.core.policy.shell.starts import Starts
 from chips.core.policy.tables import clients
 from chips.core.policy.words import UNKNOWN, is_literal, may_hide_option, set_of
@@ -44,7 +44,7 @@ def examine_client_read(name: str, words: Sequence[str], findings: Findings, at:
     findings.listed += [word for word in arguments if word.startswith(("/", "~", "file:"))]
     findings.is_read = not any(map(may_hide_option, arguments))
     findings.is_routine = True
-    findings.excused = ("external",) if is_listed(name) and name[:3] not in ("doc", "pod") else ()
+    excuse_leaving(name, findings)
     return True
 
 

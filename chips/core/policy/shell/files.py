@@ -128,9 +128,7 @@ class Paths:
                     continue
                 self.writes[place] = None
                 disposable.append(around.is_disposable(place))
-                if what := "files outside the project" * is_stream(place) or around.why_not_write(
-                    place
-                ):
+                if what := around.why_not_write(place):
                     self.note(Concern("destructive", f"changes {what}", place=place), word)
         if findings.moves and disposable[-1:] == [True] and not all(disposable):
             findings.unusual("moves files to where they may be deleted unasked")

@@ -11,10 +11,10 @@ from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.git import examine_git
 from chips.core.policy.shell.interpreters import examine_interpreter, language_of
 from chips.core.policy.shell.languages import examine_awk, examine_find, examine_sed
-from chips.core.policy.shell.options import Options, has_option
+from chips.core.policy.shell.options import Options
 from chips.core.policy.shell.reads import examine_reader
 from chips.core.policy.shell.requests import examine_request
-from chips.core.policy.shell.risks import is_listed, note_names, note_risks
+from chips.core.policy.shell.risks import excuse_leaving, is_listed, note_names, note_risks
 from chips.core.policy.shell.starts import from_subcommand
 from chips.core.policy.shell.tasks import (
     examine_routine,
@@ -141,15 +141,15 @@ def _examine_by_subcommand(name: str, words: list[str], findings: Findings, at: 
         findings.stem = _stem(name, rest, skipped)
         return
     if examine_routine(name, words, rest, findings, at):
-        findings.excused = ("external",) if name in ("gh", "helm") else ()
+        excuse_leaving(name, findings)
         return
     findings.handled += words
     findings.copies = name in _COPIES_FOLDERS
     findings.stem = _stem(name, rest, skipped)
     note_names([name], findings, at)
     note_names(rest, findings, at + 1 + skipped, listed=True)
-    if has_option(words, "--force"):
-        findings.risk("destructive", "is forced", at + 1 + _index_of("--force", words))
+    if "--force" in words:
+        findings.risk("destructive", "is forced", at + 1 + words.index("--force"))
     if name in _HANDS_ON or not is_familiar(name):
         suspect([*words, *findings.input_text], findings)
     elif _HANDING_VERBS.isdisjoint(takewhile("--".__ne__, words)) or name in SUBCOMMAND_WORDS:
@@ -158,10 +158,6 @@ def _examine_by_subcommand(name: str, words: list[str], findings: Findings, at: 
         suspect(words, findings)
     if is_familiar(name):
         findings.stem = None
-
-
-def _index_of(option: str, words: list[str]) -> int:
-    return [word.partition("=")[0] for word in words].index(option)
 
 
 def _stem(name: str, rest: Sequence[str], skipped: int) -> int | None:

@@ -13,7 +13,7 @@ from chips.core.policy.words import SPLIT, UNKNOWN, is_literal
 _CURL_BODY = clients.CURL_BODY_OPTIONS.split()
 _FORGES = {"gh": "api.github.com", "glab": "gitlab.com"}
 _FIELDS = ("-f", "-F", "--field", "--raw-field")
-_MUTATION = re.compile(r"(\w+)\s*\(\s*input\b")
+_MUTATION = re.compile(r"\b(\w++)\s*+\(\s*+input\b")
 _OVERRIDES = re.compile(r"method|^host:|^@", re.IGNORECASE)
 
 

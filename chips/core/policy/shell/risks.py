@@ -32,6 +32,12 @@ def is_listed(name: str) -> bool:
     return name in _BY_PROGRAM
 
 
+def excuse_leaving(name: str, findings: Findings) -> None:
+    """For a harmless form of a program that the table says always leaves the machine."""
+    if any(risk == "external" and not choices for choices, risk, _ in _BY_PROGRAM.get(name, ())):
+        findings.excused = ("external",)
+
+
 def note_risks(name: str, arguments: Sequence[str], findings: Findings, at: int) -> None:
     """`at` is where the word before `arguments` stands in the command."""
     entries = _BY_PROGRAM.get(name.partition(".")[0])
