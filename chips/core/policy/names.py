@@ -9,7 +9,8 @@ from chips.core.policy.words import set_of
 
 _WORD = re.compile(r"[A-Z]?[a-z]+(?:2[a-z]+)?|[A-Z]+(?![a-z])")
 _DESTROYS, _RELEASES = set_of(names.DESTROYS), set_of(names.RELEASES)
-_REACHES_OUT, _CHECKS = set_of(names.REACHES_OUT), set_of(names.CHECKS)
+_PRODUCTION, _CHECKS = set_of(names.PRODUCTION), set_of(names.CHECKS)
+_REACHES_OUT = set_of(names.REACHES_OUT) | _PRODUCTION
 _TESTS = set_of(names.TESTS)
 _LONGEST = 100
 
@@ -21,6 +22,10 @@ def words_in(name: str) -> list[str]:
 
 def names_tests(name: str) -> bool:
     return not _TESTS.isdisjoint(words_in(name)[:1])
+
+
+def names_production(name: str) -> bool:
+    return not _PRODUCTION.isdisjoint(words_in(name))
 
 
 def names_a_check(name: str) -> bool:

@@ -74,6 +74,10 @@ def test_routine_work_is_allowed_from_level_2(command):
     ps eww
     black ~/My\\ Documents
     git fetch origin +main:main
+    /opt/tools/env ls
+    scripts/install
+    docker compose -f compose.prod.yml up -d
+    docker compose -f ~/other/compose.yml down
     docker run image
     docker build --push .
     docker -H other ps

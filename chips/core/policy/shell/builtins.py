@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from chips.core.policy.addresses import hosts_in, is_loopback
 from chips.core.policy.guard import guard_variable
+from chips.core.policy.names import names_production
 from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.options import Options
 from chips.core.policy.shell.tasks import examine_script
@@ -48,7 +49,6 @@ _HOLDS_A_COMMAND = re.compile(
 _STEERS_PROGRAMS = re.compile(
     "|".join(STEERING_VARIABLES.replace("*", r"\w*").split()) + "|(?:https?|all)_proxy"
 )
-_NAMES_PRODUCTION = re.compile(r"(?:[\w.]*[._-])?(?:prod|production|staging|live)", re.IGNORECASE)
 # No program takes its settings from a name in lower case, but for proxies, npm and zsh's paths.
 _SCRATCH_NAME = re.compile(
     r"(?!\w*_proxy$|npm_|[cdfman]*path$)[a-z_][a-z0-9_]*|[A-Z]|FILE|DIR|LINE|NAME|REPLY"
@@ -68,7 +68,9 @@ def examine_assignment(name: str, value: str, findings: Findings) -> None:
     findings.handled.append(value)
     if _STEERS_PROGRAMS.fullmatch(name):
         findings.unusual("sets a variable that steers other programs")
-    elif (name != "NODE_ENV" and _NAMES_PRODUCTION.fullmatch(value)) or (
+    elif (
+        name != "NODE_ENV" and "/" not in value and " " not in value and names_production(value)
+    ) or (
         not is_scratch_name(name) and "://" in value and not all(map(is_loopback, hosts_in(value)))
     ):
         findings.unusual("points other programs at production, or at another machine")

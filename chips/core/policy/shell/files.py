@@ -80,7 +80,9 @@ class Paths:
 
     def check_reads(self) -> None:
         findings, guard = self.findings, self.around.guard
-        changed = [word.removesuffix(ALL_BELOW) for word in (*findings.written, *findings.deleted)]
+        changed = dict.fromkeys(
+            word.removesuffix(ALL_BELOW) for word in (*findings.written, *findings.deleted)
+        )
         shown, searched = set(findings.shown), set(findings.searched)
         handled = {*findings.handled, *changed}
         named = [*findings.listed, *findings.shown, *findings.searched, *findings.handled]

@@ -15,7 +15,7 @@ from chips.core.policy.shell.programs import (
     note_running_options,
     suspect,
 )
-from chips.core.policy.shell.risks import note_risks, note_suspected_risks
+from chips.core.policy.shell.risks import note_names, note_risks, note_suspected_risks
 from chips.core.policy.shell.tasks import examine_script
 from chips.core.policy.shell.wrappers import Unwrapped, fill_xargs, unwrap
 from chips.core.policy.steps import Invocation
@@ -44,6 +44,7 @@ def examine_invocation(
     openings, at, reach = {0, start}, start, start
     plain = True  # nothing so far changes what the program does
     usual = True  # nor makes it more than routine
+    runs_a_script = False
     while at < len(words):
         name, arguments = program_name(words[at]), words[at + 1 :]
         if not _is_readable_name(words[at]) or len(programs) > MAX_WRAPPERS:
@@ -60,21 +61,23 @@ def examine_invocation(
         if not genuine:
             (findings.handled if is_script else findings.listed).append(words[at])
             findings.runs_file = words[at]
+        if is_script and is_known(name):  # `scripts/install` need not do as `install` does.
+            note_names(words[at : at + 1], findings, at)
+        runs_a_script |= is_script
         if name == "command" and arguments[:1] in (["-v"], ["-V"]):
             findings.is_read = plain and genuine
             break
         inner = _inside(name, words, at, findings, fed)
         if inner is None:
-            if (
-                is_script or (programs and _finds_own(programs[-1][0], name, around))
-            ) and not is_known(name):
+            is_own = is_script or (programs and _finds_own(programs[-1][0], name, around))
+            if is_own and not is_known(name):
                 examine_script(words[at:], findings, at)
                 suspect([*arguments, *findings.input_text], findings)
             else:
                 arguments = list(examine_program(name, arguments, findings, at, fed, around))
             programs.append((name, tuple(arguments)))
             findings.is_routine |= findings.is_read
-            findings.works_here |= is_script
+            findings.works_here |= runs_a_script
             findings.is_read &= plain and genuine
             break
         programs.append((name, tuple(arguments)))

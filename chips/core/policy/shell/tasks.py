@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from chips.core.policy.names import names_production
 from chips.core.policy.shell.findings import GO_MODULES, Findings
 from chips.core.policy.shell.options import has_option
 from chips.core.policy.shell.risks import is_listed, note_names
@@ -39,11 +40,13 @@ def examine_routine(
     arguments = rest[length:]
     findings.is_routine = findings.works_here = True
     findings.stem = 1 + skipped + length
-    findings.handled += [*words[:skipped], *arguments]
+    findings.handled += [word for word in words if word not in rest[:length]]
     note_outputs(arguments, findings)
     if name == "mktemp":
         findings.works_here = bool(set(arguments) - {"-d", "-q"})
         findings.prints = UNKNOWN if findings.works_here else "/tmp/tmp.new"
+    elif (name == "docker-compose" or "compose" in rest[:1]) and any(map(names_production, words)):
+        findings.unusual("starts or stops services whose names say production")
     elif (name, *rest[:1]) == ("go", "list") and "{{.Dir}}" in arguments:
         findings.prints = GO_MODULES  # or the project, which is as safe to read
     if not is_tool:

@@ -7,7 +7,8 @@ DESTROYS = """
 """
 RELEASES = "deploy redeploy publish upload push ship promote provision rollout send"
 # These count unless the name starts with a word of CHECKS: `release` asks, `build:release` not.
-REACHES_OUT = "release prod production staging migrate seed apply rotate install db database"
+REACHES_OUT = "release migrate seed apply rotate install db database"
+PRODUCTION = "prod production staging"
 CHECKS = """
     test tests t spec lint check typecheck verify validate build assemble compile bundle package
     fmt format bench benchmark coverage generate gen docs
