@@ -96,6 +96,18 @@ def live_harness(state: State, harness_id: str) -> Harness:
     return harness
 
 
+def live_harness_ids(state: State) -> list[str]:
+    people = roster(state).people
+    state.foresee((Person, each) for each in people)
+    return [harness_id for each in people for harness_id in state.get(Person, each).harnesses]
+
+
+def live_harnesses(state: State) -> list[Harness]:
+    ids = live_harness_ids(state)
+    state.foresee((Harness, each) for each in ids)
+    return [state.get(Harness, each) for each in ids]
+
+
 def may_change(state: State, actor: Actor, harness: Harness) -> bool:
     """Admins may, and its owner unless they have become a guest."""
     if actor.id == harness.owner_id:

@@ -6,9 +6,9 @@ from attrs import evolve, frozen
 
 from chips.core.access import is_admin, is_member
 from chips.core.actions import Level, Policy, Rule
-from chips.core.events.workspace import WorkspacePolicy
+from chips.core.events.workspace import AdminsPart, WorkspacePolicy
 from chips.core.log import Actor
-from chips.core.records.workspace import EVERYWHERE, AdminsPart, CurrentPolicy, Harness
+from chips.core.records.workspace import EVERYWHERE, CurrentPolicy, Harness
 from chips.core.state import State
 
 _NO_POLICY = WorkspacePolicy(highest_level=3, rules=())

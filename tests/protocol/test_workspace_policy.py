@@ -241,11 +241,54 @@ def test_a_member_sees_what_a_file_would_change_and_applies_only_their_own_part(
     assert len(apply(team.keeper, team.outsider.get("/policy/file")["text"] + own)["changes"]) == 1
 
 
-def test_an_admins_file_takes_over_what_a_member_had_set(team, harness):
-    team.keeper.set_policy(harness, 1, shell_rule("deny", "rm"))
+def test_an_export_changes_nothing_and_never_makes_a_members_rule_an_admins(team, harness):
+    set_workspace(team.admin, highest_level=2)
+    push, there = shell_rule("allow", "git push"), {"space_id": harness.space_id}
+    team.keeper.set_policy(harness, 1, push, budget_usd=5)
+    team.keeper.set_policy(harness, 0, push, **there)
+    team.admin.set_policy(harness, 1, push, DEPLOY)
+    team.admin.post("/groups", {"name": "budget_usd", "add": ["Member"]})
+    holes = [{"name": "a", "equals": {"b": None}}, {"name": "c", "equals": [None]}]
+    odd = [{"match": "x", "decision": "deny", "when": when} for when in ({}, {"arguments": holes})]
+    assert team.admin.set_policy(team.admin.register(), 2, *odd).status == 201
     text = team.admin.get("/policy/file", all="true")["text"]
-    assert apply(team.admin, text)["changes"] and not apply(team.admin, text)["changes"]
-    assert team.keeper.set_policy(harness, 1).status == 403
+    assert "git push" not in text and "make deploy" in text
+    assert apply(team.admin, text)["changes"] == apply(harness.server.owner, text)["changes"] == []
+    own = team.keeper.get("/policy/file", all="true")["text"]
+    assert "git push" in own and apply(team.keeper, own)["changes"] == []
+
+
+def test_a_file_sets_the_admins_part_of_a_members_harness_and_leaves_theirs(team, harness):
+    team.keeper.add(team.admin, harness.space_id)
+    own, rm = shell_rule("deny", "curl"), shell_rule("deny", "rm")
+    team.keeper.set_policy(harness, 1, own, rm)
+    bare = f'[[harnesses]]\nname = "{harness.id}"\n'
+    text = f"""{bare}level = 1
+        budget_usd = 9
+        rules = {{decision = "deny", starts_with = "rm"}}
+        spaces = {{title = "{harness.space_id}", level = 3}}"""
+    assert len(apply(team.admin, text)["changes"]) == 4
+    assert harness.ask(command="git push")["resolution"] == "approved"
+    for level, *rules in [(1, own), (2, own, rm)]:
+        assert team.keeper.set_policy(harness, level, *rules).status == 403
+    assert team.keeper.set_policy(harness, 0, own, rm, DEPLOY, budget_usd=3).status == 201
+    assert apply(team.admin, text)["changes"] == []
+
+    assert apply(team.admin, bare)["changes"] and not apply(team.admin, bare)["changes"]
+    left = profile(team.keeper, harness)
+    assert (left["by_admins"], left["spaces"], left["budget_usd"]) == ({}, {}, 3)
+    assert (left["policy"]["autonomy"], len(left["policy"]["rules"])) == (0, 2)
+    for budget in ("budget_usd = 0", ""):
+        assert len(apply(team.admin, bare + budget)["changes"]) == 1
+    assert profile(team.keeper, harness)["budget_usd"] is None
+
+
+def test_a_group_stays_while_an_admins_rule_on_a_harness_needs_it(team, harness):
+    team.admin.post("/groups", {"name": "dba", "add": ["Member"]})
+    team.admin.set_policy(harness, 1, DEPLOY | {"approvers": ["group:dba"]})
+    assert "needs this group" in team.admin.delete("/groups/dba").message
+    team.admin.set_policy(harness, 1)
+    assert team.admin.delete("/groups/dba").status == 200
 
 
 def test_a_secret_in_a_rule_is_masked_and_the_rule_still_holds(team, harness):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from chips.core.access import require_admin
+from chips.core.access import live_harnesses, require_admin
 from chips.core.admission.departures import review_asks
 from chips.core.draft import Draft
 from chips.core.events.workspace import GroupRemoved, GroupSet
-from chips.core.limits import workspace_policy
+from chips.core.limits import admins_rules, workspace_policy
 from chips.core.log import Actor, Entry
 from chips.core.names import people_labels, person_id_for, roster
 from chips.core.policy import describe
@@ -42,9 +42,14 @@ def change(
 def remove(draft: Draft, sender: Actor, name: str) -> None:
     require_admin(draft, sender, "change groups")
     members, policy = members_of(draft, name), workspace_policy(draft)
-    for rule in sum((each.rules for each in policy.spaces), policy.rules):
-        if f"group:{name}" in (*(rule.approvers or ()), *(rule.escalate_to or ())):
-            words = describe(rule, people_labels(draft))
-            raise InvalidEvent(f"The workspace's rule “{words}” needs this group.")
+    held = [("The workspace", each.rules) for each in policy.spaces]
+    held.append(("The workspace", policy.rules))
+    for harness in live_harnesses(draft):
+        held += ((harness.name, admins_rules(harness, each)) for each in (None, *harness.spaces))
+    for holder, rules in held:
+        for rule in rules:
+            if f"group:{name}" in (*(rule.approvers or ()), *(rule.escalate_to or ())):
+                words = describe(rule, people_labels(draft))
+                raise InvalidEvent(f"{holder}'s rule “{words}” needs this group.")
     draft.append(sender, GroupRemoved(name=name))
     review_asks(draft, *members)

@@ -11,11 +11,11 @@ from chips.core.admission.budgets import warn_of_budget
 from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events import workspace
-from chips.core.events.workspace import WorkspacePolicy
+from chips.core.events.workspace import AdminsPart, WorkspacePolicy
 from chips.core.log import Actor, Entry
 from chips.core.names import people_labels, roster, stored_approver, unknown_in
 from chips.core.policy import describe, fault_in
-from chips.core.records.workspace import AdminsPart, Harness
+from chips.core.records.workspace import Harness
 from chips.core.refusals import Forbidden, InvalidEvent, NotFound
 from chips.core.rule_sets import RuleSet
 

@@ -9,19 +9,19 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from chips.core import limits
-from chips.core.access import is_admin, is_member, require_member
-from chips.core.actions import Policy, Rule
+from chips.core.access import require_member
+from chips.core.actions import Level, Policy, Rule, When
 from chips.core.admission import groups, policies
 from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events import workspace
-from chips.core.events.workspace import SpacePolicy, WorkspacePolicy
+from chips.core.events.workspace import AdminsPart, SpacePolicy, WorkspacePolicy
 from chips.core.log import Actor
 from chips.core.names import labels, people_labels, stored_approver, the_one
 from chips.core.policy import describe
-from chips.core.policy_file.naming import Directory
+from chips.core.policy_file.naming import Directory, Stated
 from chips.core.policy_file.shape import HarnessTable, Mistake, PolicyFile
-from chips.core.records.workspace import AdminsPart, Harness
+from chips.core.records.workspace import Harness
 from chips.core.refusals import Forbidden, InvalidEvent, NotFound
 from chips.core.rule_sets import RuleSet
 
@@ -125,56 +125,66 @@ class Plan:
 
     def _set_harness(self, harness: Harness, table: HarnessTable, path: str) -> None:
         where = f"harness {self._agents[harness.harness_id]}"
-        policy = Policy(autonomy=table.level, rules=self._with_ids(table.rules, f"{path}."))
-        budget = _altered(where, "budget", _dollars(harness.budget_usd), _dollars(table.budget_usd))
-        if table.budget_usd is None:
+        new = Stated(table.level, self._with_ids(table.rules, f"{path}."), table.budget_usd)
+        event, changes = self._restated(harness, None, new, where)
+        was = self._known.stated(harness, None)
+        # A lower budget that the owner chose stays.
+        if new.budget_usd is None and was.budget_usd == harness.budget_usd is not None:
             lifted = workspace.BudgetCleared(harness_id=harness.harness_id)
-            self._step(path, budget, policies.clear_budget, lifted, Prepared())
-            budget = []
-        self._set_policy(harness, None, policy, table.budget_usd, where, path, budget)
-        named = set()
+            self._step(path, [changes.pop(0)], _as_a_member, policies.clear_budget, lifted)
+        self._step(path, changes, _as_a_member, policies.set_policy, event)
+        self._set_spaces(evolve(harness, policy=event.policy), table, where, path)
+
+    def _set_spaces(self, harness: Harness, table: HarnessTable, where: str, path: str) -> None:
+        is_whole, named = not self._known.is_a_members(harness), set()
         for index, local in enumerate(table.spaces):
             space_id = self._space_id(local.title, inner := f"{path}.spaces[{index}]")
             if space_id in named:
                 raise Mistake(inner, "This space is here a second time.")
             named.add(space_id)
             there = f"{where} in {self._titles[space_id]}"
-            policy = Policy(autonomy=local.level, rules=self._with_ids(local.rules, f"{inner}."))
-            added = [Change("+", there, "a policy of its own")] * (space_id not in harness.spaces)
-            self._set_policy(harness, space_id, policy, None, there, inner, added)
-        for space_id in [each for each in harness.spaces if each not in named]:
+            new = Stated(local.level, self._with_ids(local.rules, f"{inner}."))
+            event, changes = self._restated(harness, space_id, new, there)
+            if is_whole and space_id not in harness.spaces:
+                changes.insert(0, Change("+", there, "a policy of its own"))
+            self._step(inner, changes, _as_a_member, policies.set_policy, event)
+        for space_id in [each for each in self._known.stated_spaces(harness) if each not in named]:
             there = f"{where} in {self._titles[space_id]}"
-            changes = [Change("-", there, "a policy of its own")]
-            changes += self._rule_changes(there, harness.spaces[space_id].rules, ())
-            cleared = workspace.PolicyCleared(harness_id=harness.harness_id, space_id=space_id)
-            self._step(path, changes, _as_a_member, policies.clear_policy, cleared)
+            event, changes = self._restated(harness, space_id, Stated(), there)
+            if is_whole or event.policy == limits.default_space_policy(harness):
+                changes.insert(0, Change("-", there, "a policy of its own"))
+                cleared = workspace.PolicyCleared(harness_id=harness.harness_id, space_id=space_id)
+                self._step(path, changes, _as_a_member, policies.clear_policy, cleared)
+            else:
+                self._step(path, changes, _as_a_member, policies.set_policy, event)
 
-    def _set_policy(
-        self,
-        harness: Harness,
-        space_id: str | None,
-        policy: Policy,
-        budget_usd: Decimal | None,
-        where: str,
-        path: str,
-        changes: list[Change],
-    ) -> None:
-        was = limits.own_policy(harness, space_id)
-        changes += _altered(where, "level", was.autonomy, policy.autonomy)
-        changes += self._rule_changes(where, was.rules, policy.rules)
-        part = limits.admins_part(harness, space_id)
-        adopts = is_admin(self._draft, self._sender) and self._sender.id != harness.owner_id
-        may_write = not space_id or is_member(self._draft, self._sender, space_id)
-        if adopts and may_write and not changes and not _holds(part, was, budget_usd):
-            changes.append(Change("~", where, "only admins may loosen it from now on"))
+    def _restated(
+        self, harness: Harness, space_id: str | None, new: Stated, where: str
+    ) -> tuple[workspace.PolicyUpdated, list[Change]]:
+        """The event after which an export would say `new`, and its changes, the budget's first."""
+        was, whole = self._known.stated(harness, space_id), limits.own_policy(harness, space_id)
+        level = whole.autonomy if new.level in (None, was.level) else new.level
+        assert level is not None
+        rules, part = new.rules, None
+        if self._known.is_a_members(harness):
+            admins = RuleSet((*was.rules, *new.rules))
+            rules += tuple(rule for rule in whole.rules if rule not in admins)
+            positions = tuple(range(len(new.rules)))
+            part = AdminsPart(rules=positions, level=new.level, budget_usd=new.budget_usd)
+            if space_id and new.level is None and was.level is not None:
+                level = min(level, harness.policy.autonomy)
+        else:
+            new = evolve(new, level=level)
         event = workspace.PolicyUpdated(
             harness_id=harness.harness_id,
             space_id=space_id,
-            policy=policy,
-            budget_usd=budget_usd,
-            adopted=adopts or None,
+            policy=Policy(autonomy=level, rules=rules),
+            budget_usd=None if new.budget_usd == was.budget_usd else new.budget_usd,
+            by_admins=part,
         )
-        self._step(path, changes, _as_a_member, policies.set_policy, event)
+        changes = _altered(where, "budget", _dollars(was.budget_usd), _dollars(new.budget_usd))
+        changes += _altered(where, "level", _level(was.level), _level(new.level))
+        return event, changes + self._rule_changes(where, was.rules, new.rules)
 
     def _space_id(self, title: str, path: str) -> str:
         with _at(f"{path}.title"):
@@ -199,6 +209,8 @@ class Plan:
         def words(rule: Rule) -> str:
             return describe(rule, self._people) + (f" ({rule.reason})" if rule.reason else "")
 
+        # A file cannot say an empty `when`.
+        was = tuple(evolve(rule, when=None) if rule.when == When() else rule for rule in was)
         before, after = RuleSet(was), RuleSet(new)
         removed = [Change("-", where, words(rule)) for rule in was if rule not in after]
         return removed + [Change("+", where, words(rule)) for rule in new if rule not in before]
@@ -212,13 +224,12 @@ def _as_a_member(
     admit(draft, sender, event, Prepared())
 
 
-def _holds(part: AdminsPart, was: Policy, budget_usd: Decimal | None) -> bool:
-    has_rules = len(part.rules) == len(was.rules)
-    return has_rules and part.level == was.autonomy and budget_usd in (None, part.budget_usd)
-
-
 def _altered(where: str, what: str, was: object, new: object) -> list[Change]:
     return [] if was == new else [Change("~", where, f"{what} from {was} to {new}")]
+
+
+def _level(level: Level | None) -> str:
+    return "its owner's choice" if level is None else str(level)
 
 
 def _dollars(amount: Decimal | None) -> str:

@@ -73,6 +73,18 @@ class HarnessEvent(Event):
 
 
 @frozen(kw_only=True)
+class AdminsPart:
+    """What admins set in one of a harness's policies. Its owner may tighten that, never undo it.
+
+    `rules` are positions in that policy's list, from 0.
+    """
+
+    rules: tuple[int, ...] = ()
+    level: Level | None = None
+    budget_usd: Amount | None = None
+
+
+@frozen(kw_only=True)
 class PolicyUpdated(HarnessEvent):
     """Sets a harness's policy; with `space_id`, its level and extra rules in that space.
 
@@ -80,15 +92,15 @@ class PolicyUpdated(HarnessEvent):
     and if it has changed since, this is refused with `stale: true` rather than undo that change.
     A space with no policy of its own has the harness's level and no rules.
 
-    What an admin adds or sets here, the harness's owner cannot undo. With `adopted`, which an
-    admin's policy file sets, that goes for all of it.
+    What an admin adds or sets here, the harness's owner cannot undo. An admin's policy file says
+    outright which part that is, in `by_admins`.
     """
 
     type = "policy.updated"
     policy: Policy
     replaces: Policy | None = None
     budget_usd: Amount | None = None
-    adopted: Annotated[bool | None, BY_CHIPS] = None
+    by_admins: Annotated[AdminsPart | None, BY_CHIPS] = None
 
 
 @frozen(kw_only=True)

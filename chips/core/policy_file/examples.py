@@ -6,7 +6,14 @@ from typing import TypeVar
 from chips.core.actions import Action
 from chips.core.names import plain
 from chips.core.policy import Situation, Verdict, judge, read_action
-from chips.core.policy_file.shape import SHELL, Example, Mistake, PolicyFile
+from chips.core.policy_file.shape import (
+    SHELL,
+    Example,
+    HarnessSpaceTable,
+    HarnessTable,
+    Mistake,
+    PolicyFile,
+)
 from chips.core.text import one_line
 
 T = TypeVar("T")
@@ -41,9 +48,9 @@ def _verdict(file: PolicyFile, example: Example) -> Verdict:
     highest = min([file.highest_level, *(each.highest_level for each in spaces)])
     level, rules = highest, sum((each.rules for each in spaces), file.rules)
     for harness in _called(example.harness, file.harnesses, "name"):
-        level, rules = harness.level, rules + harness.rules
-        for local in _called(example.space, harness.spaces, "title"):
-            level, rules = local.level, rules + local.rules
+        tables: list[HarnessTable | HarnessSpaceTable] = [harness]
+        for table in (*tables, *_called(example.space, harness.spaces, "title")):
+            level, rules = level if table.level is None else table.level, rules + table.rules
     situation = Situation(
         level=level if example.level is None else example.level,
         highest_level=highest,

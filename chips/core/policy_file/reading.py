@@ -42,7 +42,8 @@ def _structured(document: dict[str, Any]) -> PolicyFile:
     if not isinstance(groups, dict):
         raise Mistake("groups", 'Write [groups], and under it lines such as sre = ["NAME"].')
     for name in groups.keys() & _SETTINGS:
-        raise Mistake(f"groups.{name}", _unknown(name, []))
+        if not isinstance(groups[name], list):
+            raise Mistake(f"groups.{name}", _unknown(name, []))
     document["groups"] = [{"name": name, "members": who} for name, who in groups.items()]
     try:
         return parse(PolicyFile, _as_sent(PolicyFile, document, ""))[0]
@@ -127,8 +128,9 @@ def _as_sent(hint: Any, value: Any, path: str) -> Any:
     known = _RULE_FIELDS if hint is Rule else sendable(hint)
     fields = {}
     for name, item in value.items():
-        if name == "input_json" and "input" in known and "input" not in value:
-            fields["input"] = _from_json(item, f"{path}.{name}")
+        field = name.removesuffix("_json")
+        if known.get(field) is Any and field not in value:
+            fields[field] = _from_json(item, f"{path}.{name}")
         elif name in known:
             fields[name] = _as_sent(known[name], item, f"{path}.{name}")
         else:
@@ -149,7 +151,7 @@ def _from_json(text: Any, path: str) -> Any:
     try:
         return read_body(str(text).encode(errors="surrogatepass"))
     except Refusal:
-        raise Mistake(path, "input_json must be JSON, in quotes.") from None
+        raise Mistake(path, f"{_field_at(path)} must be JSON, in quotes.") from None
 
 
 def _nested(fields: dict[str, Any]) -> dict[str, Any]:

@@ -36,14 +36,14 @@ class SpaceTable(Closed):
 @frozen(kw_only=True)
 class HarnessSpaceTable(Closed):
     title: Path
-    level: Level
+    level: Level | None = None
     rules: tuple[Rule, ...] = ()
 
 
 @frozen(kw_only=True)
 class HarnessTable(Closed):
     name: Path
-    level: Level
+    level: Level | None = None
     budget_usd: Amount | None = None
     rules: tuple[Rule, ...] = ()
     spaces: tuple[HarnessSpaceTable, ...] = ()

@@ -32,7 +32,9 @@ _SAMPLE_RULE = """\
 # not_requester = true   # and never the harness's owner
 # remind_after = 600     # seconds"""
 _SPACES = "# What also holds for every harness in one space."
-_HARNESSES = "# Each gives a harness's whole policy. A harness that is not here is left as it is."
+_HARNESSES = """\
+# Each gives a harness's whole policy or, for a member's, all that admins set on it.
+# A harness that is not here is left as it is."""
 _EXAMPLES = """\
 # Examples and their verdicts. Chips does not store them, so an export has none.
 # [[examples]]
@@ -74,8 +76,10 @@ def _rules(table: str, rules: tuple[Rule, ...]) -> Iterator[str]:
         opening = {"decision": fields.pop("decision"), "match": fields.pop("match")}
         if opening["match"] == SHELL and when.keys() & {"starts_with", "command"}:
             del opening["match"]
-        if "input" in when:  # TOML has no null, and JSON may hold one.
-            when["input_json"] = dumps(when.pop("input"))
+        for holder in (when, *when.get("arguments", ())):
+            for name in ("input", "equals"):  # TOML has no null, and a list or object may hold one.
+                if isinstance(holder.get(name), dict | list | tuple):
+                    holder[f"{name}_json"] = dumps(holder.pop(name))
         yield from ("", f"[[{table}]]", *_pairs(**opening, **when, **fields))
 
 

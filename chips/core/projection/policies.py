@@ -3,11 +3,12 @@
 from attrs import evolve
 
 from chips.core import limits
+from chips.core.access import live_harness_ids
 from chips.core.events import workspace
+from chips.core.events.workspace import AdminsPart
 from chips.core.log import Entry
-from chips.core.names import roster
 from chips.core.records.cost import Tally
-from chips.core.records.workspace import EVERYWHERE, AdminsPart, CurrentPolicy, Harness, Person
+from chips.core.records.workspace import EVERYWHERE, CurrentPolicy, Harness, Person
 from chips.core.rule_sets import RuleSet
 from chips.core.state import State
 
@@ -16,8 +17,7 @@ def set_workspace_policy(event: workspace.WorkspacePolicySet, entry: Entry, stat
     was = limits.workspace_policy(state)
     state.put(CurrentPolicy(policy=event.policy))
     if event.policy.budget_usd != was.budget_usd:
-        state.foresee((Person, each) for each in roster(state).people)
-        owned = [h for each in roster(state).people for h in state.get(Person, each).harnesses]
+        owned = live_harness_ids(state)
         state.foresee((Tally, each) for each in owned)
         for harness_id in owned:
             state.update(Tally, harness_id, warned_percent=0)
@@ -25,7 +25,7 @@ def set_workspace_policy(event: workspace.WorkspacePolicySet, entry: Entry, stat
 
 def set_policy(event: workspace.PolicyUpdated, entry: Entry, state: State) -> None:
     harness = state.get(Harness, event.harness_id)
-    part = _admins_part_after(event, state.get(Person, entry.actor.id), harness)
+    part = event.by_admins or _admins_part_after(event, state.get(Person, entry.actor.id), harness)
     harness = _with_part(harness, event.space_id, part)
     if event.space_id:
         harness = evolve(harness, spaces=harness.spaces | {event.space_id: event.policy})
@@ -44,8 +44,6 @@ def _admins_part_after(
     """A rule is an admin's if an admin added it, and so is a level set for someone else."""
     was, new = limits.own_policy(harness, event.space_id), event.policy
     part = limits.admins_part(harness, event.space_id)
-    if event.adopted:
-        return evolve(part, rules=tuple(range(len(new.rules))), level=new.autonomy)
     held = RuleSet(limits.admins_rules(harness, event.space_id))
     before, after = RuleSet(was.rules), RuleSet(new.rules)
     rules = [

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Literal
 
 from attrs import field, frozen
 
-from chips.core.actions import Level, Policy
-from chips.core.events.workspace import Role, SpaceKind, SpaceRole, WorkspacePolicy
+from chips.core.actions import Policy
+from chips.core.events.workspace import AdminsPart, Role, SpaceKind, SpaceRole, WorkspacePolicy
 from chips.core.records.base import Record
 
 
@@ -78,18 +78,6 @@ class Code(Record):
     issued_on: str | None
     expires_at: datetime
     used: bool = False
-
-
-@frozen(kw_only=True)
-class AdminsPart:
-    """What admins set in one of a harness's policies. Its owner may tighten that, never undo it.
-
-    `rules` are positions in that policy's list, from 0.
-    """
-
-    rules: tuple[int, ...] = ()
-    level: Level | None = None
-    budget_usd: Decimal | None = None
 
 
 # In `Harness.by_admins`, the key of the harness's own policy. The other keys are spaces' ids.
