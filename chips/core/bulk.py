@@ -12,6 +12,7 @@ from attrs import evolve, has
 from chips.core.events import asks
 from chips.core.events.base import Event
 from chips.core.log import Entry
+from chips.core.policy import Offer
 from chips.core.records.asks import Ask
 from chips.core.schema import to_json
 from chips.core.wire import abridge, dumps
@@ -43,8 +44,8 @@ _ABRIDGED: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("input_schema", "facts"), lambda _: None),
     **dict.fromkeys(("parts", "rules", "offers"), lambda _: ()),
 }
-# These quote the action, so they are large only when it is.
-_UNWEIGHED = ("parts", "rules", "offers")
+# These are small, or else about as large as an offer's words, which cost less to weigh.
+_UNWEIGHED = ("parts", "rules")
 
 
 def _bulk_of(event: Event) -> dict[str, Any]:
@@ -79,6 +80,8 @@ def _bulk_of(event: Event) -> dict[str, Any]:
 def _weight(value: Any) -> int:
     if isinstance(value, tuple):
         return sum(map(_weight, value))
+    if isinstance(value, Offer):
+        return 3 * _weight(value.words)
     if isinstance(value, str) and (value.isascii() or len(value) > MOST_IN_A_RECORD):
         return len(value)
     return len(dumps(to_json(value) if has(type(value)) else value))

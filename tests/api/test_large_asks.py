@@ -63,3 +63,13 @@ def test_a_large_question_takes_its_last_option_or_its_default(chips, harness):
     lapsing = question(harness, questions=prompts, timeout_seconds=0.01)["ask_id"]
     assert harness.get(f"/questions/{lapsing}/wait")["answers"] == given
     assert largest_record(chips, harness) < 8000
+
+
+def test_a_long_commands_offers_stay_in_the_log_and_can_still_be_remembered(chips, harness):
+    command = f"rm {'a-long-name ' * 500}"
+    approval_id = harness.ask(command=command)["approval_id"]
+    assert largest_record(chips, harness) < 8000
+    assert chips.owner.get("/approvals", harness_id=harness.id)["approvals"][0]["truncated"]
+    assert "always" in chips.owner.get(f"/approvals/{approval_id}")["spans"]
+    chips.owner.decide(approval_id, scope="always", width="exact")
+    assert harness.ask(command=command)["decided_by"] == "standing"

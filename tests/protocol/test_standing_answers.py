@@ -181,7 +181,7 @@ def test_a_new_rule_settles_waiting_asks_or_demands_more_of_them(team, harness):
 
 
 def test_a_standing_answer_rewrites_only_a_page_of_the_others(chips, team, harness):
-    commands = [f"rm {'x' * 1000}{number}" for number in range(40)]
+    commands = [f"rm {'x' * 900}{number}" for number in range(40)]
     for command in commands:
         asked = harness.ask(command=command)["approval_id"]
         seq = team.keeper.decide(asked, scope="always", width="exact")["seq"]

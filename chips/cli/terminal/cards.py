@@ -17,6 +17,7 @@ from attrs import frozen
 from chips.cli.device import Record
 from chips.cli.terminal.output import local_time
 from chips.core.ids import digest
+from chips.core.masking.masks import MASK
 from chips.core.text import one_line, visible
 
 _BAR = "│ "
@@ -64,8 +65,8 @@ def as_text(value: Any, indent: int | None = None) -> str:
 
 
 def edit_tag(approval: Record) -> str:
-    """Names the edit that a card shows, so that a command can agree to that one and no later."""
-    return digest(as_text(approval["updated_input"]))[:6]
+    """Names the edit that a card shows. It is long, so that no editor can craft a second to fit."""
+    return digest(as_text(approval["updated_input"]))[:32]
 
 
 def listed(people: Iterable[Record]) -> str:
@@ -169,6 +170,8 @@ def _waiting(ask: Record) -> Iterator[Line]:
         yield Line(f"Waiting for {listed(ask['waiting_for'])}")
     if ask.get("updated_input") is not None:
         yield Line(f"To agree: chips approve {identifier} --as-edited {edit_tag(ask)}", dim=True)
+    if MASK.search(as_text([ask.get(name) for name in ("action", "updated_input", "questions")])):
+        yield Line(f"To see what is masked: chips reveal {identifier}", dim=True)
     then = (ask.get("fallback") or ask["on_no_answer"]).replace("_", " ")
     yield Line(f"{identifier} expires {local_time(ask['expires_at'])}, then: {then}", dim=True)
 

@@ -106,12 +106,12 @@ def shortfall(panels: Sequence[Panel]) -> str | None:
     for panel in panels:
         signoff, count = panel.signoff, len(panel.people)
         if count < signoff.quorum:
-            needed = f"{signoff.quorum} people" if signoff.quorum > 1 else "someone"
-            but = " other than the requester" * signoff.not_requester
-            found = f"only {count}" if count else "nobody"
+            needed = f"{signoff.quorum} approvers" if signoff.quorum > 1 else "an approver"
+            besides = " besides the requester" * signoff.not_requester
+            names = ", ".join(f"`{name}`" for name in (signoff.approvers or ())[:5])
             where = "the workspace" if panel.brings_in else "this space"
-            names = ", ".join((signoff.approvers or ())[:5])
-            return f"a yes from {needed}{but} among {names}, who come to {found} in {where}"
+            found = f"only {count}" if count else "nobody"
+            return f"{needed}{besides} from {names}, and {where} has {found}"
     return None
 
 
