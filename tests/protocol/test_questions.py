@@ -89,3 +89,13 @@ def test_words_replace_a_picked_option_where_one_answer_is_taken(team, harness, 
     ask_id = question(harness, questions=[prompt])["ask_id"]
     given = {"question_id": "target", "values": ["staging"], "free_text": "The canary"}
     assert answer(team.keeper, ask_id, [given])["answers"] == [given | {"values": values}]
+
+
+def test_someone_who_loses_the_role_that_a_question_named_no_longer_answers_it(team):
+    harness = team.keeper.register()
+    first, second = (team.keeper.add(team.admin.invite("admin"), harness.space_id) for _ in "ab")
+    ask_id = question(harness, approvers=["role:admin"])["ask_id"]
+    team.admin.post(f"/people/{first.id}/role", {"role": "member"})
+    assert answer(first, ask_id).status == 403
+    team.admin.post(f"/people/{second.id}/role", {"role": "member"})
+    assert wait(harness, ask_id, 0)["ending"]["code"] == "unanswerable"

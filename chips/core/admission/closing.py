@@ -80,7 +80,7 @@ def review(draft: Draft, ask_ids: Sequence[str]) -> None:
     """After someone left or lost a role: find who may now answer each ask, or else close it."""
     for ask in pending(draft, ask_ids):
         if isinstance(ask, Question):
-            can_go_on = not draft.get(Space, ask.space_id).members.keys().isdisjoint(ask.approvers)
+            can_go_on = bool(questions.still_asked(draft, ask))
         else:
             can_go_on = approvers.reassign(draft, ask)
         if not can_go_on:

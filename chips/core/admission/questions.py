@@ -31,11 +31,18 @@ def ask_questions(draft: Draft, sender: Actor, event: QuestionAsk, _: Prepared) 
     return draft.append(sender, evolve(event, expires_at=expires_at, put_to=people))
 
 
+def still_asked(draft: Draft, question: Question) -> list[str]:
+    """Those it was put to who have not left, or lost the role or group that it named."""
+    named = asking.people_for(draft, question.requester_id, question.space_id, question.named)
+    return [each for each in question.approvers if each in named]
+
+
 def take_answers(draft: Draft, sender: Actor, event: QuestionAnswered, prepared: Prepared) -> Entry:
     question = draft.get(Question, event.ask_id)
     signature = asking.signed_by(draft, sender, event)
     if sender.kind == "person":
-        asking.require_approver(sender, question)
+        if sender.id not in still_asked(draft, question):
+            raise Forbidden("This question is not put to you.")
     elif question.approvers_named and event.answers:
         raise Forbidden("Only a person may answer this question. A harness may only withdraw it.")
     asking.require_open(draft, question)

@@ -88,6 +88,7 @@ def ask_questions(event: asks.QuestionAsk, entry: Entry, state: State) -> None:
             headline=one_line(event.questions[0].prompt),
             excerpts=excerpts_of(prompt.prompt for prompt in event.questions),
             on_no_answer=event.on_no_answer,
+            named=event.approvers or ("owner",),
             approvers=event.put_to,
             approvers_named=bool(event.approvers),
         )

@@ -165,11 +165,14 @@ class Approval(Ask):
 
 @frozen(kw_only=True)
 class Question(Ask):
+    """`named` are its approvers as it named them. One who no longer fits a name cannot answer."""
+
     stored_as = "question"
     id_field = "ask_id"
     ask_id: str
     questions: tuple[asks.Prompt, ...]
     on_no_answer: asks.OnNoAnswer
+    named: tuple[str, ...]
     answers: tuple[asks.Answer, ...] | None = None
     timed_out: bool = False
 
