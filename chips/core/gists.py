@@ -8,6 +8,7 @@ from chips.core.actions import Action
 # The input fields that say most about an action, best first.
 _TELLING_FIELDS = ("command", "file_path", "path", "url", "pattern", "query")
 _SCRIPT_QUESTION = "script.continue"
+_PLAN = "plan.approve"
 _EXCERPT = 1000
 
 
@@ -16,6 +17,8 @@ def gist_of(action: Action, question: str | None) -> str:
     if question and action.kind == _SCRIPT_QUESTION:
         return question
     fields = action.input if isinstance(action.input, dict) else {}
+    if action.kind == _PLAN and isinstance(plan := fields.get("plan"), str):
+        return plan.lstrip("# \t\r\n").partition("\n")[0].rstrip("\r") or action.kind
     telling = (fields.get(name) for name in _TELLING_FIELDS)
     return next((text for text in telling if text and isinstance(text, str)), action.kind)
 

@@ -83,3 +83,8 @@ def test_history_can_be_paged_by_when_the_answer_came(fresh):
     rest = harness.get("/approvals", order="answered", cursor=first["next_cursor"])
     listed = [each["approval_id"] for each in first["approvals"] + rest["approvals"]]
     assert listed == [ids[number] for number in (1, 3, 0, 2)]
+
+
+def test_a_plans_headline_is_its_title(harness):
+    plan = {"kind": "plan.approve", "input": {"plan": "\n## Split the cart\r\n\n1. Read it"}}
+    assert harness.ask(action=plan)["headline"] == "Split the cart"
