@@ -70,7 +70,7 @@ class ReplayRequest:
 
 
 @frozen(kw_only=True)
-class Change:
+class ReplayedAsk:
     """A past ask that would go otherwise. `answer` is what a person said to it."""
 
     approval_id: str
@@ -92,7 +92,7 @@ class Replay:
     cards_proposed: int
     changed: int
     allows_denied: int
-    changes: tuple[Change, ...]
+    changes: tuple[ReplayedAsk, ...]
 
 
 @route("GET", "/v1/policy/suggestions", PERSON, Suggestions, query=HistoryQuery)
@@ -139,7 +139,7 @@ async def replay(request: Request, body: ReplayRequest) -> Reply:
             cards_proposed += after == "ask"
             if before != after:
                 changes.append(
-                    Change(
+                    ReplayedAsk(
                         approval_id=ask.approval_id,
                         headline=ask.headline,
                         today=before,
@@ -160,7 +160,7 @@ async def replay(request: Request, body: ReplayRequest) -> Reply:
     return reply(to_json(await trio.to_thread.run_sync(work)))
 
 
-def _allows_denied(change: Change) -> bool:
+def _allows_denied(change: ReplayedAsk) -> bool:
     return (change.proposed, change.answer) == ("allow", "no")
 
 
