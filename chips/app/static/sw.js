@@ -39,6 +39,8 @@ function show(push) {
   return notify(push.title, {
     body: push.body,
     tag: push.tag,
+    // A reminder replaces its ask's notification, and must still be heard.
+    renotify: asks && Boolean(push.tag),
     data: push,
     requireInteraction: asks,
     actions: push.kind === "approval" && push.decidable === true ? BUTTONS : [],

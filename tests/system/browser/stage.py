@@ -141,8 +141,9 @@ class Agent(Harness):
         action = {"kind": kind, "input": tool_input}
         return super().ask(self.run_id, action=action, **fields)["approval_id"]
 
-    def question(self, *questions):
-        return self.tell("question.ask", ask_id=new_id("qst"), questions=questions)["ask_id"]
+    def question(self, *questions, **fields):
+        asked = self.tell("question.ask", ask_id=new_id("qst"), questions=questions, **fields)
+        return asked["ask_id"]
 
     def outcome(self, ask_id):
         route = "approvals" if ask_id.startswith("apr") else "questions"

@@ -203,7 +203,7 @@ def test_no_screen_has_a_serious_axe_finding_or_overflows(new_page, chips, axe, 
     page.get_by_label("Pairing code").wait_for()
     check("pairing")
     stage.pair(page, chips)
-    for name in ("", "runs", "spaces", "history", "harnesses", "spend"):
+    for name in ("", "runs", "spaces", "history", "harnesses", "policy", "spend"):
         visit(page, f"#/{name}")
         check(f"empty {name}")
     screens = scenes.busy_day(chips)
@@ -216,4 +216,8 @@ def test_no_screen_has_a_serious_axe_finding_or_overflows(new_page, chips, axe, 
         page.get_by_role("dialog").wait_for()
         check(name)
         press(page, "Close")
+    visit(page, "#/")
+    press(page, "Show as a list")
+    page.locator(".group").first.wait_for()
+    check("inbox as a list")
     assert faults == []

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.system.browser import stage
+from tests.system.browser import scenes, stage
 from tests.system.browser.scenes import card_of, press, submit, visit
 
 
@@ -108,6 +108,12 @@ def test_a_harnesss_owner_can_deny_an_ask_that_waits_for_others(phone, chips, ag
     press(card, "Deny")
     submit(phone, "Deny")
     assert agent.outcome(approval_id)["resolution"] == "denied"
+
+    ask_id = agent.question(scenes.STORAGE, approvers=[reviewer.id])
+    visit(phone, f"#/questions/{ask_id}")
+    press(card_of(phone, "Where should"), "Dismiss")
+    submit(phone, "Dismiss")
+    assert agent.outcome(ask_id)["state"] == "resolved"
 
 
 def test_a_new_code_says_whose_account_it_opens_and_its_person_sees_it(desktop, new_page, chips):

@@ -16,7 +16,12 @@ function step(row) {
   const [glyph, tone] = lookOfRow(row);
   const label = row.failed ? "Failed" : (row.ending?.words ?? "Done");
   const mark = h("span", { class: tone, role: "img", "aria-label": label }, icon(glyph));
-  return h("li", mark, h("span.row-title", row.verb, " ", h("code", row.subject)));
+  return h(
+    "li",
+    { class: row.refused && "refused" },
+    mark,
+    h("span.row-title", row.verb, " ", h("code", row.subject)),
+  );
 }
 
 export async function drawBackground({ run_id, seq, goal }) {

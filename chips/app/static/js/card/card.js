@@ -12,7 +12,7 @@ import { avatar } from "../widgets.js";
 import { approvalAnswers, approvalBody, approvalGrounds, denyButton } from "./approval.js";
 import { drawBackground } from "./background.js";
 import { stateOf } from "./ending.js";
-import { answerText, questionAnswers, questionBody } from "./question.js";
+import { answerText, dismissButton, questionAnswers, questionBody } from "./question.js";
 import { headlineOf, projectOf } from "./row.js";
 import { requireSight } from "./sight.js";
 import { timer, Watch } from "./watch.js";
@@ -125,7 +125,7 @@ export class Card {
     const mayDeny = ask.may_deny && ask.state === "pending" && !gone && !isAnswerable;
     return h(
       "div.outcome",
-      mayDeny && denyButton(ask, this.#send),
+      mayDeny && (isQuestion(ask) ? dismissButton(ask) : denyButton(ask, this.#send)),
       h("div.verdict", { class: tone, role: "status" }, icon(glyph), words),
     );
   }

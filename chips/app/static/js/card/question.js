@@ -1,7 +1,10 @@
 // The body of a question's card.
 
+import { remove } from "../api.js";
+import { pathOf } from "../asks.js";
 import { h } from "../dom.js";
 import { dropDraft, keepDraft } from "../drafts.js";
+import { confirmSheet } from "../forms.js";
 import { button } from "../widgets.js";
 import { passage } from "./passage.js";
 
@@ -81,6 +84,15 @@ export function questionAnswers(ask, send, card) {
     dropDraft(ask.ask_id);
   };
   return h("div.answers", button("Send answer", submit, { look: "primary", glyph: "send" }));
+}
+
+/** For a harness's owner or an admin, when a question is stuck with others. */
+export function dismissButton(ask) {
+  const warning = "The agent stops waiting, and gets no answer.";
+  const dismiss = () => remove(pathOf(ask.ask_id));
+  return button("Dismiss", () =>
+    confirmSheet("Dismiss this question?", warning, "Dismiss", dismiss),
+  );
 }
 
 /** What was chosen and written, for a question that has been answered. */

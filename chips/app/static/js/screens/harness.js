@@ -4,7 +4,7 @@ import { emit, get, remove } from "../api.js";
 import { h } from "../dom.js";
 import { dollars, dotted, moment } from "../format.js";
 import { confirmSheet, formSheet } from "../forms.js";
-import { nameOf } from "../live.js";
+import { nameOf, session } from "../live.js";
 import { drawRules } from "../policy/rule.js";
 import { addRuleButton, askForBudget, levelRow, ruleRow } from "../policy/section.js";
 import { drawSuggestions, tryCommand } from "../policy/trial.js";
@@ -37,9 +37,14 @@ function drawPolicy(title, { harness_id, may_change, removed, ...harness }, spac
     words: notes.level_words + capped,
     set: may_change && ((autonomy) => changePolicy(target, () => ({ autonomy }))),
   });
+  const isMembers = session.people.get(harness.owner_id)?.role === "member";
   const rules = policy.rules.map((rule, at) => {
     const { by_admin, ...noted } = notes.rules[at];
-    return ruleRow(rule, { ...noted, detail: by_admin && "Set by an admin" }, rulesChanger(target));
+    return ruleRow(
+      rule,
+      { ...noted, detail: by_admin && isMembers && "Set by an admin" },
+      rulesChanger(target),
+    );
   });
   const warning = "The harness's own level and rules will apply here.";
   const clear = () =>

@@ -8,7 +8,7 @@ const over = { state: "resolved", order: "answered" };
 export default (view) =>
   listing(view, {
     title: "History",
-    placeholder: "Search actions, answers and reasons",
+    placeholder: "Search actions and answers",
     drawRow: askRow,
     matters: ({ type }) => /^approval\.(resolved|executed)$|^question\./.test(type),
     filters: [

@@ -11,6 +11,7 @@ import { steadily } from "../steady.js";
 import { button, heading, list, section } from "../widgets.js";
 
 const MOST_ROWS = 5;
+const MOST_OF_OTHERS = 100;
 const MOST_CARDS_UNASKED = 8;
 
 /** The layout that the person switched to, which lasts until the inbox is clear. */
@@ -32,7 +33,7 @@ export default async function inbox(view) {
     fill(action, deck.layout === ROWS ? "Show cards" : "Show as a list");
     action.hidden = waiting < 2 && (deck.isEmpty || deck.layout === CARDS);
     const theirs = [...openAsks.values()].filter((ask) => !isMine(ask));
-    const rows = theirs.map(askRow);
+    const rows = theirs.slice(0, MOST_OF_OTHERS).map(askRow);
     const title = `Waiting for others (${theirs.length})`;
     fill(others, rows.length > 0 && section(title, list(rows)));
     nothing.hidden = !deck.isEmpty;

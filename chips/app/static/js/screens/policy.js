@@ -48,7 +48,7 @@ function draw({ policy, rule_words, space_rule_words, level_words, may_change },
     return part(`In ${title}`, own, space_rule_words[own.space_id], changeInSpace(own.space_id));
   };
   return [
-    heading("Policy", { detail: "A harness's own rules can only tighten this." }),
+    heading("Policy", { detail: "Members can only tighten this." }),
     part("For every harness", policy, rule_words, change, budget),
     policy.spaces?.map(inSpace),
     may_change && drawPolicyFile(),

@@ -71,7 +71,7 @@ function standing(run) {
     h("a", { href: `#/harnesses/${run.harness_id}` }, harnessOf(run)),
     " in ",
     h("a", { href: `#/spaces/${run.space_id}` }, run.space_title || "its space"),
-    run.repository && run.repository !== run.space_title && [", in ", h("code", run.repository)],
+    run.repository && run.repository !== run.space_title && [" · ", h("code", run.repository)],
     run.branch && [" on ", h("code", run.branch)],
   ];
   const tokens = Number(run.input_tokens) + Number(run.output_tokens);
@@ -85,6 +85,7 @@ function standing(run) {
     h(
       "p.state",
       tag(title, tone, glyph),
+      run.unapproved > 0 && tag(`${run.unapproved} unapproved`, "bad", "alert"),
       isOpen(run) ? run.verb_phrase : run.agent_gone && "Its agent is gone",
     ),
     stats([
@@ -140,7 +141,12 @@ function runComposer(run, redraw) {
 export default async function showRun(view, id) {
   const [top, buttons, ahead] = [h("div"), h("div"), h("div")];
   const { memory } = view;
-  const readPage = (page) => get(`/runs/${id}/timeline`, { ...page, only: memory.only });
+  const readPage = async (query) => {
+    const page = await get(`/runs/${id}/timeline`, { ...query, only: memory.only });
+    // The final message is already at the top, formatted.
+    for (const row of page.rows) if (row.type === "run.completed") row.detail = null;
+    return page;
+  };
   const [timeline, summary] = [new Timeline(readPage, memory), storyPanel()];
   const run = {};
   let offered, shownOnly;

@@ -2,7 +2,7 @@
 
 import { post, remove } from "../api.js";
 import { h } from "../dom.js";
-import { dotted, moment } from "../format.js";
+import { ago } from "../format.js";
 import { confirmSheet, field, formSheet, sheet } from "../forms.js";
 import { nameOf } from "../live.js";
 import { button, copyable, iconButton, list, note, row, section, tile } from "../widgets.js";
@@ -34,7 +34,7 @@ function tokenRow(path, title, detail) {
 export function drawHarnessTokens(harness_id, tokens) {
   const path = `/harnesses/${harness_id}/tokens`;
   const rows = tokens.map(({ id, created_at }) =>
-    tokenRow(`${path}/${id}`, h("code", id), `Made ${moment(created_at)}`),
+    tokenRow(`${path}/${id}`, h("code", id), `Made ${ago(created_at)}`),
   );
   const make = async () =>
     showHarnessToken({ harness_id, ...(await post(path, {}, { retry: false })) });
@@ -44,7 +44,7 @@ export function drawHarnessTokens(harness_id, tokens) {
 
 export function drawAuditTokens(auditors) {
   const rows = auditors.map(({ id, name, created_at, created_by }) =>
-    tokenRow(`/auditors/${id}`, name, dotted(moment(created_at), `by ${nameOf(created_by)}`)),
+    tokenRow(`/auditors/${id}`, name, `Made by ${nameOf(created_by)}, ${ago(created_at)}`),
   );
   const make = () =>
     formSheet("New audit token", field("What it is for", "name", { required: true }), {
