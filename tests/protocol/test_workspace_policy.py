@@ -148,13 +148,13 @@ def test_an_admins_rule_brings_in_its_approvers_and_never_falls_to_the_requester
     assert team.admin.decide(asked).status == 201
 
 
-def test_turning_the_approvers_out_does_not_leave_the_ask_to_the_requester(team, harness):
+def test_a_member_cannot_turn_out_an_approver_while_the_ask_is_open(team, harness):
     team.admin.set_policy(harness, 1, DEPLOY)
-    asked = harness.ask(command="make deploy")
-    for each in asked["approvers"]:
-        team.keeper.send("membership.removed", space_id=harness.space_id, participant_id=each)
-    assert team.keeper.decide(asked["approval_id"]).status in (403, 422)
-    assert harness.wait(asked["approval_id"], 0)["resolution"] != "approved"
+    asked = harness.ask(command="make deploy")["approval_id"]
+    seat = {"space_id": harness.space_id, "participant_id": team.admin.id}
+    assert team.keeper.send("membership.removed", **seat).refusal == (403, "forbidden")
+    assert team.admin.decide(asked, "denied").status == 201
+    assert team.keeper.send("membership.removed", **seat).status == 201
 
 
 def test_a_level_or_budget_that_an_admin_set_can_only_be_lowered(team, harness):

@@ -2,6 +2,7 @@
 
 from chips.core.admission import closing
 from chips.core.draft import Draft
+from chips.core.records.asks import Approval
 from chips.core.records.runs import Run
 from chips.core.ties import ties_of
 
@@ -20,6 +21,16 @@ def close_work(draft: Draft, harness_id: str, reason: str, space_id: str | None 
     for run in runs:
         if run.run_id in own:
             closing.stop(draft, draft.get(Run, run.run_id), reason)
+
+
+def is_awaited_by_admins(draft: Draft, person_id: str, space_id: str) -> bool:
+    """Whether an admin's rule has put an open approval there to this person."""
+    return any(
+        person_id in panel.people and (panel.brings_in or panel.signoff.by_admin)
+        for ask in closing.pending(draft, ties_of(draft, person_id).asks)
+        if isinstance(ask, Approval) and ask.space_id == space_id
+        for panel in ask.panels
+    )
 
 
 def review_asks(draft: Draft, *person_ids: str, space_id: str | None = None) -> None:

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from chips.core import access
-from chips.core.admission.departures import close_work, review_asks
+from chips.core.admission.departures import close_work, is_awaited_by_admins, review_asks
 from chips.core.admission.prepared import Prepared
 from chips.core.draft import Draft
 from chips.core.events.workspace import MembershipAdded, MembershipRemoved, SpaceCreated, SpaceRole
@@ -91,6 +91,10 @@ def remove(draft: Draft, sender: Actor, event: MembershipRemoved, _: Prepared) -
     if member_id not in space.members:
         raise InvalidEvent.at("participant_id", "is not in this space")
     _require_an_owner_left(draft, space, member_id)
+    # Otherwise a requester could turn out whoever might say no.
+    may_overrule = sender.id == member_id or access.is_admin(draft, sender)
+    if not may_overrule and is_awaited_by_admins(draft, member_id, space.space_id):
+        raise Forbidden("An admin's rule has put an open ask here to them. Wait until it closes.")
     entry = take_out(draft, sender, evolve(event, participant_id=member_id))
     if member_id.startswith("usr_"):
         review_asks(draft, member_id, space_id=space.space_id)

@@ -65,6 +65,10 @@ class WorkspaceScope:
     def clear_budget(self) -> None:
         self.change(lambda _: {}, budget_usd=None)
 
+    def proposal(self, policy: Record) -> Record:
+        """What to replay, to see how history would have gone under `policy`."""
+        return {"workspace_policy": self._whole_with(policy)}
+
     def _whole_with(self, policy: Record) -> Record:
         whole: Record = self.shown["policy"]
         part = {"highest_level": policy["autonomy"], "rules": policy["rules"]}
