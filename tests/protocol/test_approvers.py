@@ -28,6 +28,7 @@ def test_approvers_are_resolved_to_people_in_the_space(team, harness):
         ([], [team.keeper]),
         (["owner"], [team.keeper]),
         (["any"], [team.keeper, team.member, team.admin]),
+        (["ANY"], [team.keeper, team.member, team.admin]),
         (["role:admin"], [team.admin]),
         (["role:guest"], [team.guest]),
         ([team.member.id.lower(), "owner"], [team.keeper, team.member]),
@@ -100,6 +101,14 @@ def test_those_whom_an_admins_rule_names_join_as_guests_and_cannot_be_put_out(te
     team.member.send("membership.removed", space_id=harness.space_id, participant_id=team.admin.id)
     assert team.member.decide(asked["approval_id"]).status == 403
     assert team.admin.decide(asked["approval_id"])["resolution"] == "approved"
+
+
+def test_the_requester_cannot_pick_among_those_whom_an_admins_rule_names(team):
+    harness, named = team.member.register(), [team.keeper.id, team.outsider.id]
+    team.admin.set_policy(harness, 1, shell_rule("ask", "make", approvers=named))
+    approval_id = harness.ask(command="make deploy")["approval_id"]
+    team.member.send("membership.removed", space_id=harness.space_id, participant_id=named[0])
+    assert team.keeper.decide(approval_id, "denied")["resolution"] == "denied"
 
 
 def test_a_members_rule_adds_to_an_admins_and_never_stands_in_for_it(team):

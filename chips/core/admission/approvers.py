@@ -60,7 +60,7 @@ class Seating:
         if not by_admin:
             return asking.people_for(draft, owner_id, space_id, names or ())
         space = draft.get(Space, space_id)
-        return people_meant(draft, space, asking.spelled_out(names or (), owner_id))
+        return people_meant(draft, space, asking.spelled_out(draft, names or (), owner_id))
 
     def eligible(self, panel: Panel, people: Sequence[str]) -> tuple[str, ...]:
         barred = self._requester_id if panel.signoff.not_requester else None
@@ -71,11 +71,18 @@ class Seating:
         return evolve(panel, people=self.eligible(panel, named))
 
     def reviewed(self, panel: Panel) -> Panel:
-        """Without those who have gone. If too few are left, with whomever its names now mean."""
-        members = self._draft.get(Space, self._space_id).members
-        named = self.filled(panel).people
-        entitled = {*named, *panel.stand_ins}
-        people = [each for each in panel.people if each in members and each in entitled]
+        """Without those who have gone. If too few are left, with whomever its names now mean.
+
+        The space's owner is often the requester, and must not pick among those whom an admin named.
+        """
+        signoff, named = panel.signoff, self.filled(panel).people
+        present = {*self._draft.get(Space, self._space_id).members}
+        if panel.brings_in:
+            present.update(named)
+        if signoff.by_admin and panel.escalated:
+            present.update(self.named(signoff.escalate_to, by_admin=True))
+        entitled = present.intersection([*named, *panel.stand_ins])
+        people = [each for each in panel.people if each in entitled]
         if len(people) < panel.signoff.quorum:
             returning = panel.stood_down if panel.signoff.quorum == 1 else ()
             barred = {self._requester_id, *panel.stood_down}.difference(returning)

@@ -8,6 +8,7 @@ from chips.core.access import is_admin, name_of, people_named
 from chips.core.draft import Draft
 from chips.core.events.asks import Answering
 from chips.core.log import SYSTEM, Actor
+from chips.core.names import as_meant
 from chips.core.presenting.asks import ending_of
 from chips.core.records.asks import Approval, Ask, ask_class, delay
 from chips.core.records.cost import Tally
@@ -37,15 +38,16 @@ def owner_of(draft: Draft, harness_id: str) -> str:
     return draft.get(Harness, harness_id).owner_id
 
 
-def spelled_out(names: tuple[str, ...], owner_id: str) -> tuple[str, ...]:
-    return tuple(owner_id if name == "owner" else name for name in names)
+def spelled_out(draft: Draft, names: tuple[str, ...], owner_id: str) -> tuple[str, ...]:
+    meant = (as_meant(draft, name) for name in names)
+    return tuple(owner_id if name == "owner" else name for name in meant)
 
 
 def people_for(
     draft: Draft, owner_id: str, space_id: str, names: tuple[str, ...]
 ) -> tuple[str, ...]:
     """The people in the space whom `names` stand for."""
-    return people_named(draft, draft.get(Space, space_id), spelled_out(names, owner_id))
+    return people_named(draft, draft.get(Space, space_id), spelled_out(draft, names, owner_id))
 
 
 def may_deny(draft: Draft, sender: Actor, ask: Ask) -> bool:
