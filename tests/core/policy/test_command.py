@@ -236,3 +236,15 @@ def test_a_change_is_replayed_on_history_and_not_made(cli, agent, fresh):
     assert cli.json("policy")[0]["policy"] == {"autonomy": 1, "rules": []}
     fresh.owner.decide(agent.ask("echo " + "a" * 20_000 + "; git push"), "denied")
     assert "allow 2 asks that a person denied" in cli("policy", "allow", "git push", "--dry-run")
+
+
+def test_a_rule_that_an_admin_repeats_is_no_longer_the_members_to_remove(cli, fresh, tmp_path):
+    member = Terminal(tmp_path / "member")
+    person = fresh.owner.invite(name="Member")
+    person.register("Builder")
+    member("login", person.post("/pairing-codes")["url"])
+    for terminal in (member, cli, cli):
+        terminal("policy", "deny", "curl")
+    listed = member("policy")
+    assert listed.count("`curl`") == listed.count("[an admin's]") == 1
+    assert "An admin set the rule" in member.refusal("policy", "remove", 1)

@@ -40,7 +40,11 @@ def _adding(decision: str, summary: str) -> click.Command:
             and scope.space
             and scope.space["space_id"] not in scope.harness["spaces"]
         )
-        scope.change(partial(_with_rule, rule, adopting=_may_adopt(scope, rule)))
+        if _may_adopt(scope, rule):
+            # Adding a copy makes the rule the admin's, and then one is enough.
+            scope.change(lambda policy: {"rules": [*policy["rules"], rule]})
+            scope.change(partial(_without_rules, [rule]))
+        scope.change(partial(_with_rule, rule))
         rules = scope.policy["rules"]
         say(f"{scope}: {scope.words[rules.index(rule) if rule in rules else -1]}")
         level = scope.policy["autonomy"]
@@ -107,8 +111,8 @@ def remove(numbers: tuple[int, ...], harness: str | None, workspace: bool, dry_r
                 say(f"Removed from {scope}: {words}")
 
 
-def _with_rule(rule: Record, policy: Record, adopting: bool = False) -> Record:
-    return {} if rule in policy["rules"] and not adopting else {"rules": [*policy["rules"], rule]}
+def _with_rule(rule: Record, policy: Record) -> Record:
+    return {} if rule in policy["rules"] else {"rules": [*policy["rules"], rule]}
 
 
 def _without_rules(gone: list[Record], policy: Record) -> Record:
