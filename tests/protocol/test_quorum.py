@@ -122,3 +122,13 @@ def test_yeses_that_race_across_nodes_are_each_counted_once(fresh, tmp_path):
             assert approval["resolution"] == resolution
             assert landed == len(set(agreed(approval))) == min(len(racers), 2)
     assert fresh.owner.verify()["problem"] is None
+
+
+def test_an_ask_cannot_choose_guests_to_make_up_an_admins_count(team):
+    guests = [team.guest, team.admin.invite("guest")]
+    space_id = new_space(team.keeper, team.member, team.admin, *guests)
+    harness = team.keeper.register(space_id=space_id)
+    team.admin.set_policy(harness, 1, shell_rule("ask", "make", quorum=2, not_requester=True))
+    asked = harness.ask(command="make prod", approvers=[each.id for each in guests])["approval_id"]
+    people = *guests, team.member, team.admin
+    assert [each.decide(asked)["resolution"] for each in people] == [None, None, None, "approved"]

@@ -30,6 +30,8 @@ def demanded(terms: Signoff | None, by_rules: Sequence[Signoff]) -> list[Panel]:
     panels = []
     for number, signoff in enumerate(signoffs):
         namer = signoff if signoff.approvers else lender
+        if namer and signoff.by_admin and takes_more_than_the_owner(signoff) and not namer.by_admin:
+            namer = None  # The requester does not choose who makes up an admin's count.
         if terms:
             signoff = evolve(
                 signoff,
@@ -39,6 +41,8 @@ def demanded(terms: Signoff | None, by_rules: Sequence[Signoff]) -> list[Panel]:
         default = ("any",) if takes_more_than_the_owner(signoff) else ("owner",)
         named = evolve(signoff, approvers=namer.approvers if namer else default)
         panels.append(Panel(signoff=named, brings_in=bool(namer and namer.by_admin)))
+    if terms and lender is terms and all(p.signoff.approvers != terms.approvers for p in panels):
+        panels.append(Panel(signoff=Signoff(approvers=terms.approvers)))
     return panels
 
 
