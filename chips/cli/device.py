@@ -12,8 +12,7 @@ from attrs import define, field
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from chips.client.endpoint import Endpoint, retrying
-from chips.client.errors import Failure, Unreachable
-from chips.client.errors import Refused as Refused
+from chips.client.errors import Failure, Refused, Unreachable
 from chips.client.flows import block
 from chips.client.ids import new_id
 from chips.client.signing import signed_headers

@@ -15,7 +15,7 @@ from chips.client.connection import EIGHT_HOURS, Connection
 from chips.client.endpoint import retrying
 from chips.client.errors import Failure, Refused, Unreachable
 from chips.client.ids import id_for, new_id
-from chips.client.values import Record, cut, decode, encode
+from chips.client.values import Record, cut_between_words, decode, encode
 
 if TYPE_CHECKING:
     from chips.client.flows import Flow
@@ -64,7 +64,7 @@ def require_known(options: Mapping[str, object], known: type) -> None:
 
 
 def in_words(error: BaseException) -> str:
-    return cut(f"{type(error).__name__}: {error}".removesuffix(": "), 2000)
+    return cut_between_words(f"{type(error).__name__}: {error}".removesuffix(": "), 2000)
 
 
 class Asker:

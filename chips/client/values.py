@@ -111,5 +111,13 @@ def text_in(record: object, *names: str) -> str:
     return next((value for value in values if value and isinstance(value, str)), "")
 
 
+def cut_between_words(text: str, limit: int) -> str:
+    """For text that goes to Chips, which would not know half of a secret and so not mask it."""
+    if len(text) <= limit:
+        return text
+    *whole_words, _ = (text[:limit] + ".").rsplit(None, 1)
+    return "".join(whole_words) + "…"
+
+
 def cut(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"

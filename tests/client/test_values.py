@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chips.client.values import decode, encode, indented
+from chips.client.values import cut_between_words, decode, encode, indented
 
 leaves = (
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False)
@@ -44,3 +44,8 @@ def test_what_is_not_one_clear_object_is_refused(data):
 def test_what_json_cannot_hold_is_refused(value):
     with pytest.raises((TypeError, ValueError)):
         encode([value])
+
+
+def test_a_long_text_is_never_cut_inside_a_word():
+    texts = ("use it", "use it now", "use ghp_0123456789", "ghp_0123456789")
+    assert [cut_between_words(text, 7) for text in texts] == ["use it", "use it…", "use…", "…"]

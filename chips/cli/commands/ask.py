@@ -15,7 +15,7 @@ from chips.client.asker import Card
 from chips.client.connection import EIGHT_HOURS
 from chips.client.endpoint import retry_until
 from chips.client.home import chips_home
-from chips.client.values import cut
+from chips.client.values import cut_between_words
 from chips.hooks.conversation import space_for
 from chips.hooks.repository import Repository
 from chips.install import connections
@@ -87,7 +87,7 @@ def _run_for(question: str) -> Run:
     chips, repository = _connection(), Repository(".")
     deadline = chips.deadline()
     chips.space_id = retry_until(lambda: space_for(chips, repository, deadline), deadline)
-    return Run(cut(question, 200), branch=repository.branch, connection=chips)
+    return Run(cut_between_words(question, 200), branch=repository.branch, connection=chips)
 
 
 def _connection() -> Connection:
