@@ -9,6 +9,7 @@ from typing import Any, get_args
 import attrs
 
 from chips.api.json_schema import Schema, Schemas, pointer, prose
+from chips.api.routes.asks import ShownApproval, ShownQuestion
 from chips.api.routes.log import Events
 from chips.api.routes.posting import Posted
 from chips.api.routes.status import VERSION
@@ -19,7 +20,6 @@ from chips.core.events.base import Event
 from chips.core.events.runs import Cost
 from chips.core.fields import Id, Name
 from chips.core.log import Actor
-from chips.core.records.asks import Approval, Question
 from chips.core.records.base import Work
 from chips.core.refusals import Refusal
 from chips.core.schema import bare, sendable
@@ -193,7 +193,7 @@ class _Writer:
 
     def _describe_posted(self) -> None:
         posted = self._shown.component(Posted)["properties"]
-        for kind in (Approval, Question):
+        for kind in (ShownApproval, ShownQuestion):
             ask = _without(self._shown.object(kind), "action", "preview", *posted)
             posted |= ask["properties"]
         posted["cost"] = self._shown.of(Cost)

@@ -122,9 +122,8 @@ class Scene:
     def request(self, name):
         """The method, target and body of a request to a route."""
         method, path = name.split()
-        target = "/".join(map(self.fill, path.split("/"))) + (
-            "?timeout=0" if path.endswith("/wait") else ""
-        )
+        queries = {"wait": "?timeout=0", "suggestions": f"?harness_id={self.harness_id}"}
+        target = "/".join(map(self.fill, path.split("/"))) + queries.get(path.split("/")[-1], "")
         has_body = BY_NAME[name].body is not None
         return method, target, dumps(self.fill(BODIES.get(name, {}))).encode() if has_body else b""
 

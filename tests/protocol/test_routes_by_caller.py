@@ -57,7 +57,7 @@ POST /v1/harnesses/{harness_id}/tokens                403 403 403   201 403 403 
 DELETE /v1/harnesses/{harness_id}/tokens/{token_id}   403 403 403   200 403 403 403 200
 POST /v1/policy/explain                               403 403 403   200 200 200 404 200
 POST /v1/policy/replay                                403 403 403   200 403 403 403 200
-GET /v1/policy/suggestions                            403 403 403   200 200 200 200 200
+GET /v1/policy/suggestions                            403 403 403   200 200 200 404 200
 GET /v1/policy/file                                   403 403 403   200 200 403 200 200
 POST /v1/policy/file/diff                             403 403 403   200 200 403 200 200
 POST /v1/policy/file/apply                            403 403 403   200 200 403 200 200
