@@ -64,11 +64,9 @@ def main(files, show):
         for row in map(json.loads, file.read_text(encoding="utf-8-sig").splitlines()):
             by_label[row.get("label")].append(row)
     if work := by_label[None]:
-        started = time.process_time()
         cards = cards_among(work, 2)
-        click.echo(
-            f"CPU time a command: {(time.process_time() - started) / len(work) * 1e3:.3f} ms"
-        )
+        passes = repeat(partial(cards_among, work, 2), number=1, repeat=3, timer=time.process_time)
+        click.echo(f"CPU time a command, best of 3 passes: {min(passes) / len(work) * 1e3:.3f} ms")
         report("Cards at level 2", cards, work, False)
         report("When each is answered with Always", cards_among(work, 2, always=True), work, show)
     for label, level in LEVEL_THAT_MUST_ASK.items():

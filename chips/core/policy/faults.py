@@ -29,6 +29,10 @@ def _in_rule(rule: Rule) -> Iterator[str]:
         rule.quorum or rule.not_requester or rule.remind_after or rule.escalate_to
     ):
         yield "Only an `ask` rule takes `quorum`, `not_requester`, a reminder or an escalation."
+    named = {*(rule.approvers or ()), *(rule.escalate_to or ())}
+    are_people = rule.approvers and not any(each == "any" or ":" in each for each in named)
+    if are_people and len(named) < (rule.quorum or 1):
+        yield f"A quorum of {rule.quorum} needs that many approvers, a role or a group."
     if when := rule.when:
         if () in (
             when.starts_with,

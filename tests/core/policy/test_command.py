@@ -248,3 +248,5 @@ def test_a_rule_that_an_admin_repeats_is_no_longer_the_members_to_remove(cli, fr
     listed = member("policy")
     assert listed.count("`curl`") == listed.count("[an admin's]") == 1
     assert "An admin set the rule" in member.refusal("policy", "remove", 1)
+    cli("policy", "level", 2, "--workspace")
+    assert "nothing beyond it" in member.attempt("policy", "allow", "git push").stderr

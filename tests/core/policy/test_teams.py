@@ -49,4 +49,5 @@ def test_a_rules_words_say_who_answers():
 def test_a_demand_that_nothing_would_enforce_is_refused():
     assert not fault_in(ADMINS)
     assert fault_in(evolve(ADMINS, decision="allow"))
+    assert fault_in(evolve(ADMINS, approvers=("owner",)))
     assert fault_in(evolve(ADMINS, escalate_to=("any",)))

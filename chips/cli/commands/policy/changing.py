@@ -35,12 +35,7 @@ def scope_of(harness: str | None, space: str | None, workspace: bool) -> AnyScop
 
 
 def show_replay(scope: AnyScope, changes: Callable[[Record], Record]) -> None:
-    policy = scope.policy | changes(scope.policy)
-    proposal = (
-        scope.proposal(policy)
-        if isinstance(scope, Scope)
-        else {"workspace_policy": scope._whole_with(policy)}
-    )
+    proposal = scope.proposal(scope.policy | changes(scope.policy))
     replay = scope.client.post("/policy/replay", proposal)
     say(
         f"{scope}: of the last {counted(replay['asks'], 'ask')}, {replay['cards_today']} would"

@@ -46,12 +46,17 @@ def _adding(decision: str, summary: str) -> click.Command:
             scope.change(partial(_without_rules, [rule]))
         scope.change(partial(_with_rule, rule))
         rules = scope.policy["rules"]
-        say(f"{scope}: {scope.words[rules.index(rule) if rule in rules else -1]}")
+        index = rules.index(rule) if rule in rules else -1
+        say(f"{scope}: {scope.words[index]}")
         level = scope.policy["autonomy"]
         if is_new:
             note(f"That space now has a policy of its own, at level {level}.")
         if decision == "allow" and level == 0:
             note("Allow rules do nothing at level 0.")
+        elif decision == "allow" and isinstance(scope, Scope):
+            highest, noted = scope.notes["highest_level"], scope.notes["rules"][index]
+            if highest < 3 and not noted["by_admin"]:
+                note(f"The highest level is {highest}, so this allows nothing beyond it.")
         return None
 
     return add
