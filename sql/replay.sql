@@ -9,7 +9,9 @@ SELECT {event_columns} FROM (
 WHERE before < 4000000 ORDER BY seq;
 
 -- name: make_shelf
-CREATE TEMPORARY TABLE replayed (LIKE records, PRIMARY KEY (id, kind)) ON COMMIT DROP;
+-- Compressing its rows would take longer than writing them.
+CREATE TEMPORARY TABLE replayed (LIKE records, PRIMARY KEY (id, kind))
+WITH (toast_tuple_target = 8160) ON COMMIT DROP;
 
 -- name: shelve
 INSERT INTO replayed SELECT * FROM unnest($1::records[])

@@ -16,6 +16,7 @@ from chips.core.fields import is_set_by_chips
 from chips.core.near_misses import meant_by
 from chips.core.refusals import InvalidEvent, TooLarge
 from chips.core.text import one_line
+from chips.core.thawing import filling
 from chips.core.wire import timestamp
 
 T = TypeVar("T")
@@ -205,10 +206,26 @@ def _is_optional(hint: Any) -> bool:
     return get_origin(hint) in (Union, UnionType) and get_args(hint)[1:] == (NoneType,)
 
 
-def _read_optional(hint: Any) -> Hook:
-    inner = get_args(hint)[0]
-    read = _stored.get_structure_hook(inner)
-    return lambda value, _: None if value is None else read(value, inner)
+def _reader(cls: type) -> Hook:
+    lines: list[str] = []
+    names: dict[str, Any] = {}
+    for field in attrs.fields(cls):
+        name, default, hint = field.name, field.default, bare(field.type)
+        value = f"given[{name!r}]"
+        if not _is_plain(field.type):
+            value = f"(None if (value := {value}) is None else read_{name}(value, hint_{name}))"
+            names |= {f"read_{name}": _stored.get_structure_hook(hint), f"hint_{name}": hint}
+        if default is not attrs.NOTHING:
+            factory = getattr(default, "factory", None)
+            value += f" if {name!r} in given else default_{name}{'()' if factory else ''}"
+            names[f"default_{name}"] = factory or default
+        lines.append(f"new.{name} = {value}")
+    return filling(cls, "given, _", lines, **names)
+
+
+def _write_optional(hint: Any) -> Callable[[Any], Any]:
+    write = _stored.get_unstructure_hook(get_args(hint)[0])
+    return lambda value: None if value is None else write(value)
 
 
 def _read_items(hint: Any) -> Hook:
@@ -227,9 +244,10 @@ def _write_items(hint: Any) -> Callable[[Any], Any]:
     return lambda items: items and tuple(map(write, items))
 
 
-_stored.register_structure_hook_factory(_is_optional, _read_optional)
+_stored.register_structure_hook_factory(attrs.has, _reader)
 _stored.register_structure_hook_factory(_is_a(tuple), _read_items)
 _stored.register_structure_hook_func(_is_plain, lambda value, _: value)
+_stored.register_unstructure_hook_factory(_is_optional, _write_optional)
 _stored.register_unstructure_hook_factory(_is_a(tuple), _write_items)
 _stored.register_structure_hook(datetime, lambda text, _: datetime.fromisoformat(text))
 _stored.register_structure_hook(Decimal, lambda number, _: Decimal(number))
@@ -238,10 +256,15 @@ _stored.register_unstructure_hook_func(_is_plain, cattrs.fns.identity)
 _stored.register_unstructure_hook_factory(attrs.has, _writer)
 
 
+_writer_for: Callable[[type], Callable[[Any], Any]] = cache(_stored.get_unstructure_hook)
+_reader_for: Callable[[type], Hook] = cache(_stored.get_structure_hook)
+
+
 def to_json(instance: Any) -> dict[str, Any]:
-    fields: dict[str, Any] = _stored.unstructure(instance)
+    fields: dict[str, Any] = _writer_for(type(instance))(instance)
     return fields
 
 
 def from_json(cls: type[T], value: Any) -> T:
-    return _stored.structure(value, cls)
+    instance: T = _reader_for(cls)(value, cls)
+    return instance

@@ -1,12 +1,11 @@
 """Records as the rules see them: whatever is stored, under the changes made so far."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, cast
-
-from attrs import evolve
+from typing import Any, TypeVar
 
 from chips.core.log import Entry
 from chips.core.records.base import Record
+from chips.core.thawing import changed
 
 Stored = Record | Entry
 Key = tuple[type[Stored], str]
@@ -26,13 +25,13 @@ class State:
 
     def find(self, kind: type[S], record_id: str) -> S | None:
         key: Any = kind, record_id
-        return cast("S | None", self.changes.get(key) or self._source(key))
+        return self.changes.get(key) or self._source(key)  # type: ignore[return-value]
 
     def get(self, kind: type[S], record_id: str) -> S:
-        found = self.find(kind, record_id)
-        if found is None:
-            raise Missing(kind.__name__, record_id)
-        return found
+        key: Any = kind, record_id
+        if found := self.changes.get(key) or self._source(key):
+            return found  # type: ignore[return-value]
+        raise Missing(kind.__name__, record_id)
 
     def foresee(self, keys: Iterable[Key]) -> None:
         """Name records that are about to be read, so that the source can fetch them together."""
@@ -43,5 +42,4 @@ class State:
         self.changes[type(record), record.record_id] = record
 
     def update(self, cls: type[R], record_id: str, /, **changes: Any) -> None:
-        record: Any = self.get(cls, record_id)
-        self.put(evolve(record, **changes))
+        self.changes[cls, record_id] = changed(self.get(cls, record_id), changes)

@@ -43,6 +43,7 @@ _quick_encoder = msgspec.json.Encoder(decimal_format="number")
 _escaping_encoder = simplejson.JSONEncoder(
     separators=(",", ":"), namedtuple_as_object=False, check_circular=False
 )
+_quick_decoder = msgspec.json.Decoder(float_hook=Decimal)
 _decoder = simplejson.JSONDecoder(parse_float=Decimal)
 _wary_decoder = simplejson.JSONDecoder(
     parse_float=_read_fraction, object_pairs_hook=_refuse_repeated_keys
@@ -61,8 +62,11 @@ def dumps(value: Any) -> str:
 
 
 def loads(text: bytes | str) -> Any:
-    """Read JSON that Chips wrote."""
-    return _decoder.decode(text.decode() if isinstance(text, bytes) else text)
+    """Read JSON that Chips wrote. msgspec refuses a lone surrogate."""
+    try:
+        return _quick_decoder.decode(text)
+    except ValueError:
+        return _decoder.decode(text.decode() if isinstance(text, bytes) else text)
 
 
 def read_body(body: bytes) -> Any:

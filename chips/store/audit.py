@@ -8,7 +8,6 @@ from chips.core.chain import Broken, Chain, altered, missing
 from chips.core.log import GENESIS
 from chips.store.bridge import Connection, Database
 from chips.store.replay import QUERIES, Replay, UnknownEvent, Unreadable, pages
-from chips.store.rows import EventRow
 
 
 @frozen(kw_only=True)
@@ -59,7 +58,9 @@ async def verify(database: Database, kept: tuple[int, str] | None) -> AsyncGener
         try:
             async for rows in pages(connection):
                 for row in rows:
-                    await _check(row, chain, replay)
+                    chain.add(row.seq, row.type, row.body, row.digest, row.hash)
+                    if await replay.apply(row) != row:
+                        raise altered(row.seq)
                     checked = row.seq
                     if kept and kept[0] == checked and kept[1] != row.hash:
                         problem = f"The log up to event {checked} is not the one that you kept."
@@ -72,6 +73,10 @@ async def verify(database: Database, kept: tuple[int, str] | None) -> AsyncGener
                 raise Broken(f"The stored {difference} is not what the log gives.")
         except Broken as error:
             broken = error
+        except UnknownEvent as error:
+            broken = Broken(str(error), checked + 1)
+        except Unreadable:
+            broken = altered(checked + 1)
     yield Finding(
         ok=broken is None,
         checked=checked,
@@ -83,14 +88,3 @@ async def verify(database: Database, kept: tuple[int, str] | None) -> AsyncGener
         erased=chain.remains.count,
         last_erasure=chain.last_erasure,
     )
-
-
-async def _check(row: EventRow, chain: Chain, replay: Replay) -> None:
-    chain.add(row.seq, row.type, row.body, row.digest, row.hash)
-    try:
-        if await replay.apply(row) != row:
-            raise altered(row.seq)
-    except UnknownEvent as error:
-        raise Broken(str(error), row.seq) from None
-    except Unreadable:
-        raise altered(row.seq) from None

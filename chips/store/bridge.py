@@ -100,6 +100,19 @@ async def _use(raw: Raw, work: Callable[[Raw], Awaitable[T]]) -> T:
         raise
 
 
+async def _result_of(task: Awaitable[T]) -> T:
+    return await task
+
+
+async def _after(
+    earlier: Awaitable[Any] | None, raw: Raw, work: Callable[[Raw], Awaitable[T]]
+) -> T:
+    if earlier:
+        await earlier
+        earlier = None  # Or each query would keep the rows of all before it.
+    return await _use(raw, work)
+
+
 class Connection:
     """One session. Once it has raised `Unavailable` it is of no more use."""
 
@@ -107,10 +120,21 @@ class Connection:
         self._bridge = bridge
         self._raw = raw
         self._patience = patience
+        self._sent: asyncio.Task[list[Row]] | None = None
+
+    def send(self, sql: str, *args: Any) -> Callable[[], Awaitable[list[Row]]]:
+        """Start a query, which PostgreSQL runs meanwhile. Returns what to call for its rows.
+
+        Queries keep their order, and once this one has failed, so does each after it.
+        """
+        work = _after(self._sent, self._raw, lambda raw: raw.fetch(sql, *args))
+        sent = self._sent = self._bridge.guest.start(work)
+        return lambda: self._bridge.cross(_result_of(sent), self._patience)
 
     async def call(self, work: Callable[[Raw], Awaitable[T]]) -> T:
         """Do anything else that asyncpg offers: `call(lambda raw: raw.copy_from_table(…))`."""
-        return await self._bridge.cross(_use(self._raw, work), self._patience)
+        sent, self._sent = self._sent, None
+        return await self._bridge.cross(_after(sent, self._raw, work), self._patience)
 
     async def fetch(self, sql: str, *args: Any) -> list[Row]:
         rows: list[Row] = await self.call(lambda raw: raw.fetch(sql, *args))

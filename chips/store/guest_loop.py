@@ -54,19 +54,26 @@ class GuestLoop:
                 await trio.lowlevel.wait_readable(self._selector.fileno())
             self.turn()
 
-    async def run(self, work: Coroutine[Any, Any, T]) -> T:
-        """Await asyncio code from Trio. Cancelling this cancels that."""
-        done = trio.Event()
+    def start(
+        self, work: Coroutine[Any, Any, T], when_done: Callable[[], None] = lambda: None
+    ) -> "asyncio.Task[T]":
+        """Begin asyncio code, which goes on whenever Trio has a moment."""
 
         def finish(task: "asyncio.Task[T]") -> None:
             if not task.cancelled():
                 task.exception()  # Seen, even if nobody is waiting any more.
-            done.set()
+            when_done()
 
         # An empty context, or a connection would keep alive the request that opened it.
         task = self._loop.create_task(work, context=Context())
         task.add_done_callback(finish)
         self.turn()
+        return task
+
+    async def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Await asyncio code from Trio. Cancelling this cancels that."""
+        done = trio.Event()
+        task = self.start(work, done.set)
         try:
             await done.wait()
         finally:

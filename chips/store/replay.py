@@ -1,29 +1,29 @@
 """Projects the log again in bounded memory, shelving the records in a temporary table."""
 
 from collections import OrderedDict
-from collections.abc import AsyncIterator
-from itertools import islice
+from collections.abc import AsyncIterator, Awaitable, Callable
 from time import monotonic
-from typing import Self
+from typing import Any, Self
 
 import trio
 
 from chips.core.catalog import EVENT_TYPES, project, read_entry
-from chips.core.draft import Sealed, audience
-from chips.core.log import Entry, Link
+from chips.core.draft import audience
 from chips.core.records.base import Record
 from chips.core.records.secrets import UNPROJECTED
 from chips.core.state import Key, State, Stored
 from chips.core.text import one_line
 from chips.core.wire import loads
-from chips.store.bridge import BadDatabase, Connection, Database
-from chips.store.rows import EventRow, RecordRow, event_row, read_row, record_row
+from chips.store.bridge import BadDatabase, Connection
+from chips.store.rows import EventRow, RecordRow, brief_of, derived_columns, read_row, record_row
 from chips.store.sql import named_queries
 
 LAST_SEQ = 2**63 - 1
-# The older half of the records is shelved once either is passed. Bytes are the events' bytes.
+# Records are shelved once either is passed. The bytes are those of bodies that are not small.
 MOST_RECORDS = 2000
 MOST_BYTES = 16 * 1024 * 1024
+_SMALL = 4096
+_PLACES = 2**22
 # Other requests get their turn this often.
 _SECONDS_WITHOUT_PAUSE = 0.001
 
@@ -60,18 +60,23 @@ class _NotAtHand(Exception):
 
 
 async def pages(
-    source: Database | Connection, since: int = 0, until: int = LAST_SEQ
+    connection: Connection, since: int = 0, until: int = LAST_SEQ
 ) -> AsyncIterator[list[EventRow]]:
-    while rows := await source.fetch(QUERIES["stored_events"], since, until):
+    """Each page is read while the caller works on the one before."""
+    coming = connection.send(QUERIES["stored_events"], since, until)
+    while rows := await coming():
+        coming = connection.send(QUERIES["stored_events"], rows[-1]["seq"], until)
         yield list(map(EventRow._make, rows))
-        since = rows[-1]["seq"]
 
 
 class Replay:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._at_hand: OrderedDict[Key, Stored | None] = OrderedDict()
-        self._changed_at: dict[Key, int] = {}
+        # Each with the seq that last changed it, unless the shelf has it as it is.
+        self._at_hand: OrderedDict[Key, tuple[Stored | None, int | None]] = OrderedDict()
+        self._shelving: Callable[[], Awaitable[object]] | None = None
+        # A key whose place here is 0 has never been shelved, so no query need look for it.
+        self._maybe_shelved = bytearray(_PLACES)
         self._bytes = 0
         self._pause_at = 0.0
 
@@ -82,25 +87,38 @@ class Replay:
         return cls(connection)
 
     def _recall(self, key: Key) -> Stored | None:
-        if key not in self._at_hand:
-            raise _NotAtHand(key)
-        self._at_hand.move_to_end(key)
-        return self._at_hand[key]
-
-    async def apply(self, row: EventRow) -> EventRow:
-        """Project the next event. Returns its row, with the columns that its body gives."""
-        if monotonic() > self._pause_at:
-            await trio.lowlevel.checkpoint()
-            self._pause_at = monotonic() + _SECONDS_WITHOUT_PAUSE
         try:
-            flat = loads(row.body)
+            self._at_hand.move_to_end(key)
+        except KeyError:
+            if self._maybe_shelved[hash(key) % _PLACES]:
+                raise _NotAtHand(key) from None
+            return None
+        return self._at_hand[key][0]
+
+    async def apply(self, row: EventRow) -> tuple[Any, ...]:
+        """Project the next event. Returns its row, with the columns that its body gives."""
+        seq, body = row.seq, row.body
+        if monotonic() > self._pause_at:
+            await self._pause()
+        try:
+            flat = loads(body)
             if flat["type"] not in EVENT_TYPES:
-                raise UnknownEvent(row.seq, flat["type"])
+                raise UnknownEvent(seq, flat["type"])
             entry = read_entry(flat)
-            readers = await self._project(entry, len(row.body))
+            while True:
+                state = State(self._recall)
+                try:
+                    project(entry, state)
+                    readers = audience(state, entry)
+                    break
+                except _NotAtHand as miss:
+                    await self._fetch(miss.args[0])
         except (ValueError, LookupError, TypeError, AssertionError):
-            raise Unreadable(f"Event {row.seq} was altered, and cannot be read.") from None
-        return event_row(Sealed(Link(entry, "", row.hash), flat, row.body, row.digest, readers))
+            raise Unreadable(f"Event {seq} was altered, and cannot be read.") from None
+        for key, record in state.changes.items():
+            self._at_hand[key] = record, seq
+        self._weigh(body)
+        return (*derived_columns(entry, readers), row.digest, row.hash, brief_of(flat, body), body)
 
     async def rewrite(self, stored: list[EventRow], bodies: list[EventRow]) -> None:
         """Project `bodies`, and store each that now gives another row than the one `stored`."""
@@ -108,41 +126,40 @@ class Replay:
         if stale := [new for new, old in zip(given, stored, strict=True) if new != old]:
             await self._connection.execute(QUERIES["rewrite_events"], stale)
 
-    async def _project(self, entry: Entry, size: int) -> tuple[str, ...] | None:
-        while True:
-            state = State(self._recall)
-            try:
-                project(entry, state)
-                readers = audience(state, entry)
-                break
-            except _NotAtHand as miss:
-                size += await self._fetch(miss.args[0])
-        self._at_hand.update(state.changes)
-        self._changed_at.update(dict.fromkeys(state.changes, entry.seq))
-        self._bytes += size
+    def _weigh(self, body: str) -> None:
+        if len(body) > _SMALL:
+            self._bytes += len(body)
+
+    async def _pause(self) -> None:
         if self._bytes > MOST_BYTES:
             await self.shelve_all()
-            self._bytes = 0
-        elif len(self._at_hand) > MOST_RECORDS:
-            await self._shelve(MOST_RECORDS // 2)
-        return readers
+        while len(self._at_hand) > MOST_RECORDS:
+            await self._shelve_oldest()
+        await trio.lowlevel.checkpoint()
+        self._pause_at = monotonic() + _SECONDS_WITHOUT_PAUSE
 
-    async def _fetch(self, key: Key) -> int:
+    async def _fetch(self, key: Key) -> None:
         kind, record_id = key[0].stored_as, key[1]
-        rows = await self._connection.fetch(QUERIES["find"], kind, record_id)
-        self._at_hand[key] = read_row(kind, record_id, rows[0][0])[1] if rows else None
-        return len(rows[0][0]) if rows else 0
+        self._at_hand[key] = None, None
+        for (body,) in await self._connection.fetch(QUERIES["find"], kind, record_id):
+            self._at_hand[key] = read_row(kind, record_id, body)[1], None
+            self._weigh(body)
 
     async def shelve_all(self) -> None:
-        await self._shelve(len(self._at_hand))
+        while self._at_hand:
+            await self._shelve_oldest()
+        self._bytes = 0
 
-    async def _shelve(self, count: int) -> None:
+    async def _shelve_oldest(self) -> None:
         rows = []
-        for key in list(islice(self._at_hand, count)):
-            record, seq = self._at_hand.pop(key), self._changed_at.pop(key, None)
-            if seq and isinstance(record, Record):
-                rows.append(record_row(record, seq))
-        await self._connection.execute(QUERIES["shelve"], rows)
+        for _ in range(min(len(self._at_hand), MOST_RECORDS // 8)):
+            key, (record, changed_at) = self._at_hand.popitem(last=False)
+            if changed_at and isinstance(record, Record):
+                rows.append(record_row(record, changed_at))
+                self._maybe_shelved[hash(key) % _PLACES] = 1
+        if self._shelving:
+            await self._shelving()
+        self._shelving = self._connection.send(QUERIES["shelve"], rows)
 
     async def first_difference(self) -> str | None:
         """The kind and id of a stored record that is not what the replay gave, if there is one."""

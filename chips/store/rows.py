@@ -10,6 +10,7 @@ from chips.core import records
 from chips.core.catalog import read_entry
 from chips.core.draft import Sealed
 from chips.core.events.asks import Answering, Asking
+from chips.core.events.base import Event
 from chips.core.events.runs import Late, RunStarted
 from chips.core.log import Entry
 from chips.core.records.base import KINDS, Record, Work
@@ -39,6 +40,10 @@ class EventRow(NamedTuple):
     body: str
 
 
+# Those of an EventRow, as far as `milestone`.
+DerivedColumns = tuple[int, str, str | None, str | None, list[str] | None, str | None, str | None]
+
+
 class RecordRow(NamedTuple):
     id: str
     kind: str
@@ -56,12 +61,11 @@ class RecordRow(NamedTuple):
     body: str = ""
 
 
-def _brief(fields: dict[str, Any], body: str) -> str | None:
+def brief_of(fields: dict[str, Any], body: str) -> str | None:
     return dumps(abridge(fields)) if len(body) > BRIEF_OVER_BYTES else None
 
 
-def _milestone(entry: Entry) -> str | None:
-    event = entry.event
+def _milestone(event: Event) -> str | None:
     if isinstance(event, Asking):
         return f"{event.ask_id} asked"
     if isinstance(event, Answering):
@@ -70,24 +74,26 @@ def _milestone(entry: Entry) -> str | None:
 
 
 def event_row(sealed: Sealed) -> EventRow:
-    entry = sealed.link.entry
-    return EventRow(
+    columns = derived_columns(sealed.link.entry, sealed.audience)
+    brief = brief_of(sealed.flat, sealed.body)
+    return EventRow(*columns, sealed.digest, sealed.link.hash, brief, sealed.body)
+
+
+def derived_columns(entry: Entry, audience: tuple[str, ...] | None) -> DerivedColumns:
+    event = entry.event
+    return (
         entry.seq,
-        entry.event.type,
-        entry.event.space_id,
-        entry.event.about_run if isinstance(entry.event, Late) else entry.event.run_id,
-        None if sealed.audience is None else list(sealed.audience),
+        event.type,
+        event.space_id,
+        event.about_run if isinstance(event, Late) else event.run_id,
+        None if audience is None else list(audience),
         entry.receipt,
-        _milestone(entry),
-        sealed.digest,
-        sealed.link.hash,
-        _brief(sealed.flat, sealed.body),
-        sealed.body,
+        _milestone(event),
     )
 
 
 def _search_text(texts: Iterable[str | None]) -> str:
-    return " ".join(searchable(text[:2000]) for text in texts if text)
+    return " ".join([searchable(text[:2000]) for text in texts if text])
 
 
 def record_row(record: Record, version: int) -> RecordRow:
@@ -99,7 +105,7 @@ def record_row(record: Record, version: int) -> RecordRow:
         version,
         **record.listed_by(),
         search=_search_text(record.searched_by()) or None,
-        brief=_brief(fields, body) if isinstance(record, Work) else None,
+        brief=brief_of(fields, body) if isinstance(record, Work) else None,
         body=body,
     )
 

@@ -55,3 +55,9 @@ def test_ids_and_codes_are_read_however_they_are_typed():
     assert read_id(run_id.lower(), "run") == run_id
     assert read_id(run_id, "apr") is None
     assert code_digest(f" {code.lower().replace('-', ' ').replace('0', 'o')}") == code_digest(code)
+
+
+@given(values)
+def test_the_quick_decoder_means_what_the_lenient_one_does(value):
+    beside_a_lone_surrogate = dumps([value, "\ud83d"])
+    assert repr(loads(beside_a_lone_surrogate)[0]) == repr(loads(dumps(value)))

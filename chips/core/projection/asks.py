@@ -2,8 +2,6 @@
 
 from typing import Any, TypeVar
 
-from attrs import evolve
-
 from chips.core import bulk
 from chips.core.events import asks
 from chips.core.gists import excerpts_of, gist_of, texts_in
@@ -17,6 +15,7 @@ from chips.core.records.runs import Run
 from chips.core.records.workspace import Harness
 from chips.core.state import State
 from chips.core.text import one_line
+from chips.core.thawing import evolve
 
 A = TypeVar("A", bound=Ask)
 
