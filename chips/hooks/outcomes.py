@@ -18,23 +18,26 @@ _TWINS_REMEMBERED = 8
 def take_in_spool(conversation: Conversation) -> None:
     harness, chips = conversation.harness, conversation.chips
     event = next(name for name, moment in harness.moments.items() if moment == AFTER_TOOL)
-    taken = []
     conversation.spool.wait_for_writers()
     with conversation.memory as state:
-        for path, raw in conversation.spool.inputs(mentioning=conversation.ref):
+        # Files are deleted only once the state is written, so another hook may find them still.
+        before, taken = state.get("taken", {}), {}
+        for path, written, raw in conversation.spool.inputs(mentioning=conversation.ref):
             try:
                 after = Conversation(harness, chips, raw, text_in(raw, "hook_event_name") or event)
                 if after.memory.name != conversation.memory.name:
                     continue
-                record(state, ToolCall(after))
+                if before.get(path) != written:
+                    record(state, ToolCall(after))
             except Exception:
                 pass  # Kept, it would fail every later hook, the gate too.
-            taken.append(path)
+            taken[path] = written
+        state["taken"] = taken
     for path in taken:
         try:
             os.unlink(path)
         except FileNotFoundError:
-            continue  # Another hook took it too, which `record` allows for.
+            continue
 
 
 def record(state: Record, call: ToolCall) -> None:
@@ -51,7 +54,9 @@ def record(state: Record, call: ToolCall) -> None:
     error = excerpt(text_in(call.payload, "error") or text_in(failure, "message"), 1000) or None
     outcome = {"outcome": "failed" if error else "executed", "detail": error}
     others = [each for each in state["calls"] if each is not kept and _go_together(each, call)]
-    state["calls"] = [each for each in state["calls"] if each is not kept and each not in others]
+    # A parent stays, since it may have an after-tool hook of its own.
+    over = [kept, *(each for each in others if each["use"] != call.parent_id)]
+    state["calls"] = [each for each in state["calls"] if each not in over]
     call.step_id = kept.get("step", call.step_id)
     if not kept:
         call.note_as_heard(state)
@@ -66,6 +71,8 @@ def record(state: Record, call: ToolCall) -> None:
             if approval_id and approval_id.startswith("apr_"):
                 event = {"type": "approval.executed", "approval_id": approval_id}
                 queue(state, event | (skipped if is_changed and not each["parent"] else outcome))
+    for each in others:
+        each["approval"] = None
     if why:
         report_unapproved(state, call, why, kept.get("approval") or kept.get("unanswered"))
     _report_step(state, call, error)
@@ -99,10 +106,9 @@ def _was_blocked(kept: Record) -> bool:
 
 def _go_together(kept: Record, call: ToolCall) -> bool:
     """A skill's commands run with the skill, and a command with the patch that it holds."""
-    is_related = kept["use"] in (call.use_id, call.parent_id) or kept.get("parent") == call.use_id
-    return bool(call.use_id and kept["use"] and is_related and not _was_blocked(kept)) and (
-        not kept.get("open")
-    )
+    if not (call.use_id and kept["use"]) or kept.get("open") or _was_blocked(kept):
+        return False
+    return kept["use"] in (call.use_id, call.parent_id) or kept.get("parent") == call.use_id
 
 
 def _is_changed(kept: Record, call: ToolCall) -> bool:

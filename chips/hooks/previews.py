@@ -56,7 +56,7 @@ def _is_private(path: str) -> bool:
 
 
 def _from_patch(patch: str) -> list[str]:
-    """Codex's patches are diffs already, but for their headings."""
+    """The patches of `apply_patch` are diffs already, but for their headings."""
     return [
         f"@@ {line.removeprefix('*** ')} @@" if line.startswith(PATCH_HEADINGS) else line
         for line in patch.split("\n")

@@ -48,8 +48,8 @@ class Spool:
             while time.time() < given_up and is_running(int(os.path.basename(path))):
                 time.sleep(0.001)
 
-    def inputs(self, mentioning: str) -> list[tuple[str, Record]]:
-        """Each whole file that has that text in it, oldest first. All conversations share these."""
+    def inputs(self, mentioning: str) -> list[tuple[str, float, Record]]:
+        """Each whole file with that text, and its time, oldest first. Conversations share these."""
         found = []
         for path in self.files():
             try:
@@ -61,7 +61,7 @@ class Spool:
                     found.append((written, len(path), path, decode(data)))
             except (FileNotFoundError, ValueError):  # Just taken, or still being written.
                 continue
-        return [(path, raw) for _, _, path, raw in sorted(found)]
+        return [(path, written, raw) for written, _, path, raw in sorted(found)]
 
     def say_that_words_wait(self, conversation_name: str, they_do: bool) -> None:
         path = os.path.join(self._folder, conversation_name + WORDS_WAIT)
