@@ -1,9 +1,8 @@
 """The approval request for a tool call."""
 
-from chips.client.values import Record, text_in
+from chips.client.values import Record, cut_between_words, text_in
 from chips.hooks import files
 from chips.hooks.calls import ToolCall
-from chips.hooks.conversation import excerpt
 from chips.hooks.harnesses.base import PLAN, READ, SHELL, WRITE
 
 
@@ -32,7 +31,9 @@ def request_for(call: ToolCall, at_desk: bool = False, is_unread: bool = False) 
         request["effect"] = "A yes lets this command run outside the sandbox."
         if at_desk:  # Its own kind, so that no rule about the command answers it.
             request["action"]["kind"], request["editable"] = "sandbox.leave", False
-            request["question"] = f"Outside the sandbox: {excerpt(call.input['command'], 500)}"
+            request["question"] = (
+                f"Outside the sandbox: {cut_between_words(call.input['command'], 500)}"
+            )
     elif call.kind == WRITE:
         from chips.hooks.previews import diff_of
 

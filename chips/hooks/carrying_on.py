@@ -6,10 +6,10 @@ import time
 from chips.client import asks
 from chips.client.errors import Failure
 from chips.client.ids import new_id
-from chips.client.values import text_in
+from chips.client.values import cut_between_words, text_in
 from chips.hooks import steers
 from chips.hooks.calls import is_awaited
-from chips.hooks.conversation import Conversation, excerpt, queue
+from chips.hooks.conversation import Conversation, queue
 
 _ROUND_SECONDS = 3  # How soon the desk is free again after `chips away off`.
 _SECONDS_BETWEEN_LOOKS = 0.5
@@ -75,7 +75,7 @@ def _reply_of_owner(conversation: Conversation, last_words: str) -> str:
     ask_id = new_id("qst")
     question = {
         "question_id": "next",
-        "prompt": f"{excerpt(last_words, 3000)}\n\nWhat next?",
+        "prompt": f"{cut_between_words(last_words, 3000)}\n\nWhat next?",
         "options": [{"value": "finish", "label": "Nothing more"}],
         "allow_free_text": True,
     }

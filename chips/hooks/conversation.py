@@ -24,14 +24,6 @@ _DEFAULT_TIMEOUT_MARGIN = 35
 _TAKEN_LATE = ("usage", "step.unapproved", "steer.delivered")
 
 
-def excerpt(text: str, limit: int) -> str:
-    """Cut between words, since Chips would not know half a secret for one."""
-    if len(text) <= limit:
-        return text
-    words = text[: limit - 1].rsplit(None, 1)
-    return (words[0] if len(words) == 2 else "") + "…"
-
-
 def space_for(chips: Connection, repository: "Repository", deadline: float) -> str:
     if chips.space_id:
         return chips.space_id

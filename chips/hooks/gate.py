@@ -4,12 +4,12 @@ import time
 
 from chips.client import asks
 from chips.client.errors import Failure, Refused, Stopped, Unreachable
-from chips.client.values import Record, text_in
+from chips.client.values import Record, cut_between_words, text_in
 from chips.hooks import steers
 from chips.hooks.answers import verdict_on
 from chips.hooks.calls import ToolCall
 from chips.hooks.cards import request_for
-from chips.hooks.conversation import STOPPED, Conversation, excerpt
+from chips.hooks.conversation import STOPPED, Conversation
 from chips.hooks.harnesses.base import BOOKKEEPING, PLAN, QUESTION, SHELL
 from chips.hooks.verdict import ALLOW, DENY, Verdict
 
@@ -98,7 +98,7 @@ def _conclude(
     detail = verdict.reason.partition("\n")[0]
     call.remember(
         *(
-            skipped | {"approval_id": each, "detail": excerpt(detail, 300)}
+            skipped | {"approval_id": each, "detail": cut_between_words(detail, 300)}
             for each in unused
             if each
         ),

@@ -4,9 +4,9 @@ import os
 import time
 
 from chips.client.asks import withdrawal
-from chips.client.values import Record, cut, encode, text_in
+from chips.client.values import Record, cut_between_words, encode, text_in
 from chips.hooks.calls import ToolCall
-from chips.hooks.conversation import Conversation, excerpt, queue
+from chips.hooks.conversation import Conversation, queue
 from chips.hooks.harnesses.base import AFTER_TOOL, BOOKKEEPING, PLAN, QUESTION
 from chips.hooks.memory import digest
 
@@ -51,7 +51,10 @@ def record(state: Record, call: ToolCall) -> None:
 
     response = call.payload.get("tool_response")
     failure = response.get("error") if isinstance(response, dict) else None
-    error = excerpt(text_in(call.payload, "error") or text_in(failure, "message"), 1000) or None
+    error = (
+        cut_between_words(text_in(call.payload, "error") or text_in(failure, "message"), 1000)
+        or None
+    )
     outcome = {"outcome": "failed" if error else "executed", "detail": error}
     others = [each for each in state["calls"] if each is not kept and _go_together(each, call)]
     # A parent stays, since it may have an after-tool hook of its own.
@@ -80,7 +83,7 @@ def record(state: Record, call: ToolCall) -> None:
 
 def report_unapproved(state: Record, call: ToolCall, why: str, asked: str | None = None) -> None:
     text = encode(call.input).decode()
-    ran = call.input if len(text) <= _LARGEST_INPUT else excerpt(text, _LARGEST_INPUT)
+    ran = call.input if len(text) <= _LARGEST_INPUT else cut_between_words(text, _LARGEST_INPUT)
     event = _step("step.unapproved", state, call) | {"why": why, "approval_id": asked}
     if call.use_id:  # Both the transcript and the after-tool hook may find it.
         event["idempotency_key"] = digest(call.conversation.ref, call.use_id, call.tool, why)
@@ -142,7 +145,7 @@ def _step(event_type: str, state: Record, call: ToolCall) -> Record:
         "type": event_type,
         "run_id": call.conversation.run_in(state)["id"],
         "step_id": call.step_id,
-        "title": excerpt(text_in(call.input, *_TITLE_FIELDS) or call.tool, 200),
+        "title": cut_between_words(text_in(call.input, *_TITLE_FIELDS) or call.tool, 200),
         "tool": call.tool,
     }
 
@@ -157,5 +160,8 @@ def _report_step(state: Record, call: ToolCall, error: str | None) -> None:
     }
     queue(state, step)
     if titles := call.conversation.harness.to_dos(call.tool, call.input):
-        plan = [{"step_id": f"todo-{n}", "title": cut(t, 200)} for n, t in enumerate(titles, 1)]
+        plan = [
+            {"step_id": f"todo-{n}", "title": cut_between_words(t, 200)}
+            for n, t in enumerate(titles, 1)
+        ]
         queue(state, {"type": "run.plan", "run_id": step["run_id"], "plan": plan})

@@ -3,10 +3,10 @@
 import os
 
 from chips.client.ids import new_id
-from chips.client.values import Record, text_in
+from chips.client.values import Record, cut_between_words, text_in
 from chips.hooks import outcomes, processes, steers, transcripts
 from chips.hooks.calls import ToolCall, withdraw_leftovers
-from chips.hooks.conversation import Conversation, excerpt, queue, space_for
+from chips.hooks.conversation import Conversation, queue, space_for
 from chips.hooks.memory import digest
 from chips.hooks.repository import Repository
 from chips.hooks.verdict import CARRY_ON, Verdict
@@ -43,7 +43,7 @@ def prompt(conversation: Conversation) -> Verdict:
         # A second set of hooks finds the run that the first has just begun.
         if state.get("prompt") != [firing, state.get("gated_at")] or state["run"].get("ended"):
             _end_run(conversation, state, "The next prompt came before this one had finished.")
-            conversation.begin_run(state, excerpt(text, 2000) or "A prompt without text")
+            conversation.begin_run(state, cut_between_words(text, 2000) or "A prompt without text")
             state |= {"told": {}, "instruction": None, "carried_on": 0}
             state |= {"prompt": [firing, state.get("gated_at")], "unsaid": [], "undelivered": {}}
     conversation.send_reports()
@@ -66,7 +66,7 @@ def turn_end(conversation: Conversation) -> Verdict:
     from chips.hooks.carrying_on import late_instruction, next_instruction
 
     last_words = text_in(conversation.payload, "last_assistant_message")
-    last_words = excerpt(last_words.strip(), 20_000) or "Finished."
+    last_words = cut_between_words(last_words.strip(), 20_000) or "Finished."
     is_busy, instruction = conversation.harness.has_subagents_at_work(conversation.payload), ""
     try:
         transcripts.read_on(conversation)
@@ -91,7 +91,7 @@ def turn_end(conversation: Conversation) -> Verdict:
 def failure(conversation: Conversation) -> Verdict:
     if not conversation.subagent:
         error = text_in(conversation.payload, "last_assistant_message", "error_details", "error")
-        end_run(conversation, error=excerpt(error, 1000) or "The model's API failed.")
+        end_run(conversation, error=cut_between_words(error, 1000) or "The model's API failed.")
     return Verdict()
 
 

@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 
 from chips.client.errors import Failure
-from chips.client.values import Record, decode, text_in
+from chips.client.values import Record, cut_between_words, decode, text_in
 from chips.hooks.calls import ToolCall
-from chips.hooks.conversation import Conversation, excerpt, queue
+from chips.hooks.conversation import Conversation, queue
 from chips.hooks.harnesses.base import BOOKKEEPING, QUESTION, READ
 from chips.hooks.memory import Memory, digest
 from chips.hooks.outcomes import report_unapproved, take_in_spool
@@ -118,7 +118,7 @@ class _Reading:
     def report(self, state: Record) -> None:
         run = state["run"]
         if self._failure is not None:
-            run["failure"] = excerpt(self._failure, 1000)
+            run["failure"] = cut_between_words(self._failure, 1000)
         # Summed, replies would be priced as one long prompt, which can cost twice as much.
         for reply_id, reply in self._replies.items():
             used, reported = reply["used"], self._reported.get(reply_id, {})

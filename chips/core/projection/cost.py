@@ -2,8 +2,6 @@
 
 from decimal import Decimal
 
-from attrs import evolve
-
 from chips.core.events import runs
 from chips.core.events.cost import PriceRemoved, PriceSet
 from chips.core.log import Entry
@@ -11,6 +9,7 @@ from chips.core.records.cost import ModelUse, Price, Spend, Tally, Used, month_o
 from chips.core.records.runs import Run
 from chips.core.records.workspace import Harness, Person, Space
 from chips.core.state import State
+from chips.core.thawing import evolve
 
 _MODELS_A_DAY = 50
 

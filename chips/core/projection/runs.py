@@ -3,8 +3,6 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from attrs import evolve
-
 from chips.core.events import runs
 from chips.core.events.base import RunEvent
 from chips.core.log import Entry
@@ -14,6 +12,7 @@ from chips.core.records.cost import Used
 from chips.core.records.runs import ANSWERED, ASKING, TRANSITIONS, Run, Steer
 from chips.core.records.workspace import Harness, Space
 from chips.core.state import State
+from chips.core.thawing import evolve
 
 STEERS_KEPT = 20
 

@@ -4,12 +4,13 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Literal, Self
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from chips.core.events.runs import Cost
 from chips.core.ids import digest
 from chips.core.records.base import Record
 from chips.core.text import folded
+from chips.core.thawing import evolve
 
 
 @frozen(kw_only=True)

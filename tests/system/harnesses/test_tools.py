@@ -8,6 +8,7 @@ import pytest
 from tests.hooks.agents import cards
 from tests.support.servers import until
 from tests.system.harnesses.default_models import CodexByDefault, GeminiByDefault, label
+from tests.system.harnesses.hook_settings import trusting
 from tests.system.harnesses.programs import PROGRAMS, Gemini
 
 also_by_default = pytest.mark.parametrize(
@@ -78,8 +79,9 @@ def test_nothing_runs_when_nobody_answers(machine):
 
 
 def test_nothing_runs_when_the_adapter_is_gone(machine):
-    machine.settings.write_text(machine.settings.read_text().replace("/chips-hook", "/gone"))
-    touch(machine, "a").said()
+    for path in (machine.settings, *machine.home.glob(".gemini/extensions/*/hooks/hooks.json")):
+        path.write_text(path.read_text().replace("/chips-hook", "/gone"))
+    machine.start(machine.program.shell("touch a"), command=trusting(machine.program)).said()
     assert machine.made() == set()
     assert machine.model_heard("chips doctor")
 
