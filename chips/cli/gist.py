@@ -1,5 +1,7 @@
 """An event in one line."""
 
+from functools import lru_cache
+
 import simplejson
 
 from chips.cli.terminal.output import money
@@ -13,7 +15,6 @@ _TELLING = (
     *("decision", "outcome", "goal", "text", "summary", "error", "verb_phrase", "status"),
     *("title", "name", "role", "label", "model", "to", "reason", "detail"),
 )
-_GIST = {name: place for place, name in enumerate(_TELLING)}
 _NO_GIST = {*ENVELOPE, *_SUBJECTS, "idempotency_key", "erased"}
 
 _as_text = simplejson.JSONEncoder(ensure_ascii=False).encode
@@ -21,6 +22,11 @@ _as_text = simplejson.JSONEncoder(ensure_ascii=False).encode
 
 def own_fields(event: Record) -> Record:
     return {name: value for name, value in event.items() if name not in ENVELOPE}
+
+
+@lru_cache(maxsize=256)  # Events of one type have much the same fields.
+def _telling(*names: str) -> list[str]:
+    return [name for name in _TELLING if name in names]
 
 
 def gist(event: Record) -> str:
@@ -34,8 +40,7 @@ def gist(event: Record) -> str:
     elif answers := event.get("answers"):
         words = [_as_text(answers)]
     else:
-        named = sorted(filter(_GIST.__contains__, event), key=_GIST.__getitem__)
-        words = [event[name] for name in named if isinstance(event[name], str)]
+        words = [event[name] for name in _telling(*event) if isinstance(event[name], str)]
     if event["type"] == "usage":
         words.append(money(event["cost"]["usd"] if "cost" in event else None))
     if not (said := " · ".join(words)):

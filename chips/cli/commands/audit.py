@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,8 +11,8 @@ import click
 from chips.cli.device import Client, Record
 from chips.cli.files import STDOUT, destination, force_option
 from chips.cli.following import continued, follow
-from chips.cli.spreadsheet import write_csv
-from chips.cli.streams import outcome, whole_lines
+from chips.cli.spreadsheet import csv_header, csv_row
+from chips.cli.streams import blocks_of_lines, outcome
 from chips.cli.terminal.output import counted, json_option, note, print_json, say
 from chips.cli.terminal.progress import progress
 from chips.client.errors import Failure
@@ -86,23 +85,18 @@ def _export(output: Path, since: int, as_csv: bool, force: bool) -> None:
         destination(output, force) as file,
         progress("Exporting", to_file or not sys.stdout.isatty()) as report,
     ):
-
-        def lines() -> Iterator[bytes]:
-            count = 0
-            for count, line in enumerate(whole_lines(response), 1):
-                if not count % 1000:
-                    report(count, total)
-                yield line
-            if count < total:
-                raise Failure(
-                    f"The export ended after {count:,} of {total:,} events."
-                    " Try again; if it repeats, run `chips audit verify`."
-                )
-
         if as_csv:
-            write_csv(lines(), file, with_mark=to_file)
-        else:
-            file.writelines(lines())
+            file.write(csv_header(with_mark=to_file))
+        count = 0
+        for lines in blocks_of_lines(response):
+            file.write(b"".join(map(csv_row, lines) if as_csv else lines))
+            count += len(lines)
+            report(count, total)
+        if count < total:
+            raise Failure(
+                f"The export ended after {count:,} of {total:,} events."
+                " Try again; if it repeats, run `chips audit verify`."
+            )
     if to_file:
         note(f"Wrote {counted(total, 'event')} to {output}.")
 
