@@ -45,7 +45,8 @@ def asked(fresh, harness):
     command = f"ls; unlock {'x' * 180} {MISSED}"  # A card's part cuts it short.
     asked = harness.ask(run_id, command, preview={"body": MISSED * 1000})
     fresh.owner.decide(asked["approval_id"], reason=f"Not {MISSED} again", scope="always")
-    harness.ask(run_id, action={"kind": "call", "input": {MISSED: [f'"{MISSED}\n']}})
+    call = {"kind": "call", "input": {MISSED: [f'"{MISSED}\n']}}
+    harness.ask(run_id, action=call, context={MISSED: "as a label"})
     harness.send("message.post", text="Harmless")
     return asked
 

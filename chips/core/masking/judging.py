@@ -14,7 +14,8 @@ from chips.core import policy
 from chips.core.masking.masks import MASK, NO_SECRETS, SALT_LENGTH, Secrets, masks_in
 from chips.core.masking.texts import with_texts
 from chips.core.policy import Reading, Situation, Verdict
-from chips.core.policy.steps import Concern
+from chips.core.policy.steps import Concern, Step
+from chips.core.policy.words import UNKNOWN
 
 T = TypeVar("T")
 
@@ -23,6 +24,7 @@ _BY_THE_VALUE = {
     "ask": "A masked value changes what this does. Reveal it before you answer.",
     "deny": "Policy denies this, given the value behind a mask.",
 }
+_MAY_HINGE = "A masked value may change what this does. Reveal it before you answer."
 
 
 @frozen(kw_only=True)
@@ -66,6 +68,8 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
     unmasked = _with_true_values(own_masks, reading.secrets)
     true = policy.judge(reading.true, unmasked)
     if _substance(true) == _substance(shown):
+        if shown.decision == "ask" and _may_hinge_on_a_value(reading):
+            return evolve(shown, reason=f"{shown.reason} {_MAY_HINGE}")
         return shown
     rules = (*situation.workspace_rules, *situation.rules)
     true_rules = (*unmasked.workspace_rules, *unmasked.rules)
@@ -82,6 +86,20 @@ def judge(reading: Reading, situation: Situation) -> Verdict:
         offers=(),
         width=None,
         rules=(),
+    )
+
+
+def _may_hinge_on_a_value(reading: MaskedReading) -> bool:
+    """Whether a masked value could be what is run, what is changed, or where a request goes."""
+
+    def targets(steps: tuple[Step, ...]) -> list[str]:
+        return [target for step in steps for target in (*step.writes, *step.hosts)]
+
+    steps = reading.true.steps
+    return (
+        any(concern.risk is None for step in steps for concern in step.concerns)
+        or any(UNKNOWN in target for target in targets(steps))
+        or targets(steps) != targets(reading.steps)
     )
 
 

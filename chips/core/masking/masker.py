@@ -24,6 +24,7 @@ _CONTENT_FIELDS = frozenset(
     )
 )
 _COMMAND_FIELDS = ("command", "cmd", "script", "starts_with", "args", "argv")
+_NAME_FIELDS = ("name", "machine", "model")
 # Never logged, and compared with a stored policy that may be older than masking.
 _LEFT_ALONE = "replaces"
 
@@ -50,6 +51,14 @@ class Masker:
         if not masking.values:
             return value, NO_SECRETS
         return masking.with_repeats(masked), Secrets(masking.values, self.tagger)
+
+    def mask_names(self, body: T) -> T:
+        """A request's body, with masks in the names that it gives to things, which are logged."""
+
+        def mask(field: str, text: Any) -> Any:
+            return self.mask(text, "names", trusted=True)[0] if field in _NAME_FIELDS else text
+
+        return with_fields(body, mask)
 
 
 def may_need_masks(value: object) -> bool:
@@ -96,10 +105,17 @@ def _as_dict(instance: Any) -> dict[str, Any]:
 
 
 def _is_secret_file(fields: dict[str, Any]) -> bool:
-    """Whether these fields hold a file's name and its content. A title may go on in brackets."""
-    return not _CONTENT_FIELDS.isdisjoint(fields) and any(
-        type(path := fields.get(name)) is str and is_secret_file(path[-4096:].partition(" (")[0])
-        for name in _PATH_FIELDS
+    """Whether these fields hold a file's name and its content. A title may go on in brackets.
+
+    Every name must agree, or a second one could hide what is written to an ordinary file.
+    """
+    if _CONTENT_FIELDS.isdisjoint(fields):
+        return False
+    paths = {name: path for name in _PATH_FIELDS if type(path := fields.get(name)) is str}
+    if len(paths) > 1:
+        paths.pop("title", None)
+    return bool(paths) and all(
+        is_secret_file(path[-4096:].partition(" (")[0]) for path in paths.values()
     )
 
 

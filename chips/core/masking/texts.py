@@ -84,7 +84,8 @@ def with_free_texts(
         if get_origin(hint) is tuple:
             return [walk(item, bare(get_args(hint)[0])) for item in value]
         if get_origin(hint) is dict:
-            return {name: walk(item, bare(get_args(hint)[1])) for name, item in value.items()}
+            inner = bare(get_args(hint)[1])
+            return {key if whole else change(key): walk(item, inner) for key, item in value.items()}
         return change("") if whole else with_texts(value, change)
 
     changed: dict[str, Any] = walk(stored, cls)
