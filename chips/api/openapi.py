@@ -138,7 +138,10 @@ def _refusal_statuses(route: Route) -> set[int]:
     if "<" in route.path:
         statuses |= {404}
     if route.body:
-        statuses |= {400, 409, 413} if issubclass(route.body, Event) else {400, 413}
+        statuses |= {400, 408, 413}
+    # A key reused for something else, or a cursor into another log.
+    if any({_KEY, "hash"} & sendable(cls).keys() for cls in (route.query, route.body) if cls):
+        statuses |= {409}
     return statuses
 
 

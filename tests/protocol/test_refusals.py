@@ -142,6 +142,7 @@ def test_a_refusal_has_its_status_code_and_envelope(team, case):
         ({"expires_in": 7 * 86400 + 1}, "expires_in"),
         ({"risk": ["privacy", "scary"]}, "risk[1]"),
         ({"approvers": ["everyone"]}, "approvers[0]"),
+        ({"approvers": ["Member", "Membr"]}, "approvers[1]"),
         ({"approval_id": "apr_8" + "0" * 25}, "approval_id"),
         ({"approval_id": new_id("run")}, "approval_id"),
         ({"action": {"kind": "pay", "irreversable": True}}, "action.irreversable"),

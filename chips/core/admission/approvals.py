@@ -38,6 +38,7 @@ def request(draft: Draft, sender: Actor, event: ApprovalRequest, prepared: Prepa
     if bool(event.escalate_to) != bool(event.escalate_after):
         raise InvalidEvent.at("escalate_to", "and escalate_after go together")
     terms, owner_id = terms_of(event), asking.owner_of(draft, sender.id)
+    asking.require_known_names(draft, owner_id, event.space_id, event.approvers)
     verdict = judge(
         prepared.reading,
         situation(

@@ -7,6 +7,7 @@ from typing import Any
 from chips.core.access import is_admin, name_of, people_named
 from chips.core.draft import Draft
 from chips.core.events.asks import Answering
+from chips.core.fields import is_persons_name
 from chips.core.log import SYSTEM, Actor
 from chips.core.names import as_meant
 from chips.core.presenting.asks import ending_of
@@ -48,6 +49,17 @@ def people_for(
 ) -> tuple[str, ...]:
     """The people in the space whom `names` stand for."""
     return people_named(draft, draft.get(Space, space_id), spelled_out(draft, names, owner_id))
+
+
+def require_known_names(
+    draft: Draft, owner_id: str, space_id: str, approvers: tuple[str, ...] | None
+) -> None:
+    """A misspelt name would otherwise leave the ask to the others on its list, unnoticed."""
+    for index, name in enumerate(approvers or ()):
+        if is_persons_name(name) and not people_for(draft, owner_id, space_id, (name,)):
+            raise InvalidEvent.at(
+                f"approvers[{index}]", "is not the name of one person in this space"
+            )
 
 
 def may_deny(draft: Draft, sender: Actor, ask: Ask) -> bool:

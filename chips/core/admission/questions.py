@@ -24,6 +24,7 @@ def ask_questions(draft: Draft, sender: Actor, event: QuestionAsk, _: Prepared) 
             raise InvalidEvent.at(f"questions[{index}]", "needs options or allow_free_text")
     asking.require_room(draft, sender.id)
     owner_id = asking.owner_of(draft, sender.id)
+    asking.require_known_names(draft, owner_id, event.space_id, event.approvers)
     people = asking.people_for(draft, owner_id, event.space_id, event.approvers or ("owner",))
     if not people:
         raise InvalidEvent.at("approvers", "come to nobody in this space")
