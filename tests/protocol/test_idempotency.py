@@ -31,7 +31,7 @@ def test_only_what_logs_nothing_or_cannot_happen_twice_needs_no_key():
     assert {name.removeprefix("POST /v1") for name in posts - set(KEYED)} == {
         *("/pair", "/connect", "/disconnect", "/connections", "/harnesses/{harness_id}/spaces"),
         *("/audit/erasures", "/pair/preview", "/markdown"),
-        *("/policy/explain", "/policy/file/diff"),
+        *("/policy/explain", "/policy/replay", "/policy/file/diff"),
     }
 
 
