@@ -134,9 +134,8 @@ def _arguments(route: Route, request: Request, parameters: dict[str, str]) -> di
     if route.query:
         arguments["query"] = request.query(route.query)
     if route.body and not issubclass(route.body, Event):
-        arguments["body"] = request.parse(
-            route.body, request.fields(may_be_empty=route.body is Keyed)
-        )
+        body = request.parse(route.body, request.fields(may_be_empty=route.body is Keyed))
+        arguments["body"] = request.node.vault.masker.mask_names(body)
     return arguments
 
 

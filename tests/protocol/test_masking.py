@@ -193,3 +193,17 @@ def test_after_a_restore_an_ask_without_its_values_is_allowed_only_by_a_person(
         assert owner.decide(asked).status == 201
         again = harness.ask(run_id, DEPLOY)["approval_id"]
         assert command_of(shown(owner, again)) == masked
+
+
+def test_a_secret_typed_as_a_name_is_masked(fresh):
+    owner = fresh.owner
+    for path, body in [
+        ("/harnesses", {"name": TOKEN}),
+        ("/connections", {"name": f"Agent {TOKEN}"}),
+        ("/invites", {"name": TOKEN, "role": "member"}),
+        ("/auditors", {"name": TOKEN}),
+        (f"/devices/{owner.device_id}/name", {"name": TOKEN}),
+        ("/prices", {"model": TOKEN, "input": 1, "output": 1}),
+    ]:
+        assert owner.post(path, body).status == 201, path
+    assert TOKEN.lower() not in everything_as_text(fresh.database_url).lower()
