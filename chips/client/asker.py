@@ -159,7 +159,7 @@ class Asker:
     def _putting(
         self, request: Record, id_field: str, prefix: str, key: str | None, waiting: Waiting
     ) -> "Flow[Record]":
-        """The settled ask. A replay of one that was withdrawn is the next in that key's line."""
+        """The settled ask. If one was withdrawn or its agent died, a replay is the key's next."""
         if key is not None and not (key and isinstance(key, str)):
             raise TypeError(f"A key must be text, and not empty: {key!r}.")
         for number in count():
@@ -167,7 +167,8 @@ class Asker:
             ask_id = id_for(prefix, seed) if seed else new_id(prefix)
             event = request | self._place | {id_field: ask_id, "idempotency_key": ask_id}
             ask = yield from self._seeing_through(ask_id, event, waiting)
-            if not (key and ask.get("duplicate") and ask.get("decided_by") == "harness"):
+            was_withdrawn = ask.get("duplicate") and ask.get("decided_by") == "harness"
+            if not (key and (was_withdrawn or ask.get("cause") == "abandoned")):
                 break
         return ask
 
@@ -197,7 +198,7 @@ class Asker:
         except Refused as refusal:
             if refusal.error.get("run_state") == "cancelled":
                 raise answers.stopped() from None
-            if refusal.status != 409:
+            if refusal.status != 409 or "run_state" in refusal.error:
                 raise
             # A replay in another run. Chips takes it as a repeat only if its action is the same.
             if self.run_id:

@@ -9,6 +9,7 @@ from chips.client.home import chips_home
 from chips.client.values import Record, decode, text_in
 
 EIGHT_HOURS = 8 * 3600
+LEASE_SECONDS = 900
 VARIABLES = {
     name: f"CHIPS_{name.upper()}" for name in ("url", "harness_id", "harness_token", "space_id")
 }

@@ -1,6 +1,7 @@
 """`gate`: a function that runs only after a yes."""
 
 import inspect
+import threading
 from collections.abc import Callable, Collection
 from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack, cast, overload
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from chips.client.flows import Flow
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_MOST_CLAIMS = 10_000
 
 
 class Gating(Card, total=False):
@@ -51,7 +54,7 @@ def gate(function: Any = None, /, **options: Unpack[Gating]) -> Any:
         try:
             result = function(*bound.args, **bound.kwargs)
         except BaseException as error:
-            block(asker.reporting_outcome(approval, error))
+            block(_failing(asker, approval, error))
             raise
         block(asker.reporting_outcome(approval, None))
         return result
@@ -65,12 +68,44 @@ def gate(function: Any = None, /, **options: Unpack[Gating]) -> Any:
         try:
             result = await function(*bound.args, **bound.kwargs)
         except BaseException as error:
-            await drive(asker.reporting_outcome(approval, error), shielded=True)
+            await drive(_failing(asker, approval, error), shielded=True)
             raise
         await drive(asker.reporting_outcome(approval, None), shielded=True)
         return result
 
     return awaiting if gated.is_async else blocking
+
+
+class _Claims:
+    """The latest keyed yeses that this process has used. Chips hears of one only when it ends."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._taken: dict[str, None] = {}
+
+    def take(self, approval_id: str) -> bool:
+        with self._lock:
+            if approval_id in self._taken:
+                return False
+            if len(self._taken) == _MOST_CLAIMS:
+                del self._taken[next(iter(self._taken))]
+            self._taken[approval_id] = None
+            return True
+
+    def give_back(self, approval_id: str) -> None:
+        with self._lock:
+            self._taken.pop(approval_id, None)
+
+
+_claims = _Claims()
+
+
+def _failing(asker: Asker, approval: Approval, error: BaseException) -> "Flow[None]":
+    """A call that failed may be tried again, once its report cannot overtake the next one's."""
+    try:
+        yield from asker.reporting_outcome(approval, error)
+    finally:
+        _claims.give_back(approval.id)
 
 
 class _Gated:
@@ -99,11 +134,12 @@ class _Gated:
         key = options["key"](**bound.arguments) or "" if "key" in options else None
         card = cast(Card, {"editable": True, "input_schema": arguments.schema} | self._card)
         approval = yield from asker.asking(self._kind, arguments.shown, key, card)
-        if approval.outcome == "executed":
-            raise AlreadyRan("This call was approved and has already run, so it did not run again.")
+        if approval.outcome == "executed" or (key and not _claims.take(approval.id)):
+            raise AlreadyRan("This call has already run or is running, so it did not run again.")
         try:
             arguments.take(approval)
         except Failure as failure:
+            _claims.give_back(approval.id)
             skipped = {"approval_id": approval.id, "outcome": "skipped", "detail": failure.message}
             yield from asker.reporting({"type": "approval.executed", "run_id": None} | skipped)
             raise

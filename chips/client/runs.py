@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from chips.client.answers import Approval, Reply
 from chips.client.asker import Asker, Card, Waiting, in_words, require_known
-from chips.client.connection import VARIABLES, Connection
+from chips.client.connection import LEASE_SECONDS, VARIABLES, Connection
 from chips.client.errors import Failure
 from chips.client.flows import block
 from chips.client.ids import new_id
+from chips.client.leases import leases
 from chips.client.loops import drive
 from chips.client.values import Record
 
@@ -75,12 +76,15 @@ class BaseRun:
             harness = yield from self.asker.insisting("GET", f"/harnesses/{chips.harness_id}")
             space_id = harness.get("home_space_id", "")
         place = {"run_id": self.id, "space_id": space_id, "idempotency_key": self.id}
-        yield from self.asker.insisting("POST", "/events", self._start | place)
+        lease = {"lease_seconds": LEASE_SECONDS}
+        yield from self.asker.insisting("POST", "/events", self._start | place | lease)
+        leases.hold(self.id, chips)
         self._outer = _current.get()
         _current.set(self.asker)
 
     def _ending(self, error: BaseException | None) -> "Flow[None]":
         _current.set(self._outer)
+        leases.release(self.id)
         if error is None or (isinstance(error, SystemExit) and not error.code):
             event = {"type": "run.completed", "summary": self.summary}
         else:

@@ -9,7 +9,7 @@ import jsonschema_rs
 import pytest
 from pydantic import BaseModel, Field, SecretStr
 
-from chips.client import AlreadyRan, Denied, Failure, Run, Stopped, gate
+from chips.client import AlreadyRan, Denied, Expired, Failure, Refused, Run, Stopped, gate
 from chips.client.shapes import Shapes, as_json
 from chips.client.values import decode
 from tests.support.callers import in_background
@@ -101,6 +101,46 @@ def test_one_yes_runs_a_keyed_call_once(desk, refund, ran):
     with pytest.raises(AlreadyRan):
         gated("A-17")
     assert len(ran) == 1
+
+
+def test_a_keyed_call_does_not_run_beside_itself_but_does_after_a_failure(desk, ran):
+    @gate(key=lambda: "refund")
+    def refund():
+        ran.append("refund")
+        if len(ran) == 1:
+            with pytest.raises(AlreadyRan):
+                in_background(refund).result()
+            raise ConnectionError
+
+    desk.will()
+    with pytest.raises(ConnectionError):
+        refund()
+    refund()
+    assert (len(ran), desk.listed()[0]["outcome"]) == (2, "executed")
+
+
+def test_a_key_s_yes_does_not_cover_another_secret(desk):
+    desk.will()
+    with Run("Deploy") as run:
+        run.ask("deploy", {"token": "ghp_" + "aB3dE6gH9" * 4}, key="deploy")
+        with pytest.raises(Refused, match="another action"):
+            run.ask("deploy", {"token": "ghp_" + "zY8xW5vU2" * 4}, key="deploy")
+
+
+def test_a_replay_of_an_edit_never_runs_with_a_mask(desk, ran):
+    @gate(key=lambda **_: "deploy")
+    def deploy(token: str, target: str):
+        ran.append(token)
+        raise ConnectionError
+
+    token = "ghp_" + "aB3dE6gH9" * 4
+    calling = in_background(deploy, token, "production")
+    desk.decide("edited", updated_input=desk.card()["action"]["input"] | {"target": "staging"})
+    with pytest.raises(ConnectionError):
+        calling.result()
+    with pytest.raises((ConnectionError, Expired)):
+        deploy(token, "production")
+    assert set(ran) == {token}
 
 
 def test_an_argument_that_changes_under_its_card_does_not_run(desk, ran):

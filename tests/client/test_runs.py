@@ -4,6 +4,7 @@ import pytest
 
 from chips.client import Denied, Expired, Failure, Refused, Run, Stopped, Unreachable
 from chips.client.answers import approval_from
+from chips.client.leases import leases
 from tests.client.desks import Desk
 from tests.hooks.bad_servers import BEHAVIOURS, server_that
 from tests.support.callers import in_background
@@ -153,6 +154,32 @@ def test_a_replay_of_a_withdrawn_ask_asks_again(desk, run):
     desk.will()
     assert run.ask("refund", key="node-1") == run.ask("refund", key="node-1")
     assert len(desk.listed()) == 2
+
+
+def test_a_replay_asks_again_when_the_first_asker_is_given_up_on(desk, run):
+    with Run("The first try") as first:
+        asking = in_background(first.ask, "refund", key="node-1")
+        desk.card()
+
+        def give_up(_):
+            if len(desk.listed()) == 1:
+                desk.harness.send("run.failed", run_id=first.id, error="Killed", agent_gone=True)
+            else:
+                desk.decide()
+
+        assert run.ask("refund", key="node-1", on_wait=give_up).by == "Owner"
+        with pytest.raises(Refused, match="ended"):
+            first.ask("refund")
+        asking.exception()
+
+
+def test_a_run_holds_a_lease_and_renews_it(desk, monkeypatch):
+    monkeypatch.setattr("chips.client.leases._SECONDS_BETWEEN_LOOKS", 0.01)
+    monkeypatch.setattr("chips.client.runs.leases", type(leases)())
+    with Run("Think for hours") as run:
+        [alive] = until(lambda: desk.events("run.alive"))
+    assert (alive["run_id"], alive["lease_seconds"]) == (run.id, 900)
+    assert desk.events("run.started")[0]["lease_seconds"] == 900
 
 
 def test_the_end_of_a_run_withdraws_what_its_threads_still_ask(desk):
