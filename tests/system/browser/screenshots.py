@@ -34,6 +34,7 @@ def for_the_docs(chips, browser):
     for name, (look, screen) in FOR_THE_DOCS.items():
         page = stage.pair(browser.new_page(**LOOKS[look]), chips)
         scenes.visit(page, screens[screen])
+        page.mouse.move(0, 0)
         page.screenshot(path=IMAGES / f"{name}.png")
 
 

@@ -17,6 +17,14 @@ SUBSCRIBE = """PushManager.prototype.getSubscription = async () => null;
 PushManager.prototype.subscribe = async () => ({ toJSON: () => (%s) });"""
 SHOWN = """async () => (await registration.getNotifications())
     .map(({ title, body, actions }) => ({ title, body, buttons: actions.map((a) => a.title) }))"""
+# The tray is listed only once the worker is done, so that listing never races with showing.
+WATCH_SHOWING = """() => {
+    self.hasShown = false;
+    registration.showNotification = async (...options) => {
+        await ServiceWorkerRegistration.prototype.showNotification.apply(registration, options);
+        self.hasShown = true;
+    };
+}"""
 # The browser lets only its own events extend the worker's life, so this one awaits the work itself.
 PRESS = """async (title) => {
     const [notification] = await registration.getNotifications();
@@ -66,7 +74,9 @@ class Subscriber:
         target = {"origin": self.origin, "registrationId": self.registrations[0]["registrationId"]}
         self.received += 1
         push = {"data": json.dumps(self.receiver.wait_for(self.received))}
+        self.worker.evaluate(WATCH_SHOWING)
         self.devtools.send("ServiceWorker.deliverPushMessage", target | push)
+        until(lambda: self.worker.evaluate("self.hasShown"))
         [notification] = until(self.shown)
         return notification
 

@@ -191,6 +191,7 @@ def test_no_screen_has_a_serious_axe_finding_or_overflows(new_page, chips, axe, 
     page, faults = new_page(device, color_scheme=scheme), []
 
     def check(name):
+        expect(page.locator("[aria-disabled]")).to_have_count(0)
         scenes.at_rest(page)
         for found in page.evaluate("axe.run({ preload: false })")["violations"]:
             if found["impact"] in ("serious", "critical"):

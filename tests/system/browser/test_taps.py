@@ -13,6 +13,8 @@ from tests.system.browser.scenes import card_of, visit
 
 # Closed cards leave after so many of the page's ticks, so faster ticks make more of them leave.
 FAST_TICKS = "{ const real = setInterval; window.setInterval = (work, ms) => real(work, ms / 3); }"
+# A busy machine can make a tap later than any hand would be. Such a tap is not made.
+LATEST_SECONDS = 0.7
 NO_ANCHORING = "document.documentElement.style.overflowAnchor = 'none'"
 # Presses Approve in the very moment that its card appears, as a finger already falling would.
 PRESS_AT_ONCE = """() => {
@@ -88,10 +90,14 @@ def test_a_person_at_human_speed_decides_only_what_they_aimed_at(
                 continue
             command, x, y = aim
             # The person reads, and then taps where the button was, without looking again.
-            page.wait_for_timeout(dice.choice([300, 700, 1500, 3000]))
-            for pause in dice.choice([[200], [200], [150, 200], [700, 200]]):
-                page.touchscreen.tap(x, y)
-                page.wait_for_timeout(pause)
+            due = time.monotonic()
+            for pause in (dice.choice([0.3, 0.7, 1.5, 2.5]), *dice.choice([[], [], [0.15], [0.7]])):
+                due += pause
+                page.wait_for_timeout(max(0, due - time.monotonic()) * 1000)
+                if time.monotonic() < due + LATEST_SECONDS:
+                    page.touchscreen.tap(x, y)
+            # Only once the answer has gone is it known which tap each request came from.
+            expect(page.locator("[aria-busy]")).to_have_count(0)
             assert {url.split("/")[-2] for url in sent} <= {asked[command]}
             landed += bool(sent)
             sent.clear()

@@ -40,7 +40,7 @@ export async function readAll() {
 }
 
 /** The asks that these events change, less those that policy settled as they arrived. */
-export function touchedBy(events) {
+function touchedBy(events) {
   const ids = new Set();
   for (const event of events) {
     const id = idOf(event);

@@ -6,6 +6,7 @@ import { loadDevice } from "./device.js";
 import { fill, h } from "./dom.js";
 import { dropAllDrafts } from "./drafts.js";
 import { drawFrame } from "./frame.js";
+import { listenToKeys } from "./keys.js";
 import { follow, on, session } from "./live.js";
 import { clearNotifications, pushIsOn, renewPush } from "./notifications.js";
 import { startRouting } from "./router.js";
@@ -51,9 +52,9 @@ async function run() {
     "synced",
     async () => {
       starting.abort();
+      listenToKeys();
       await startRouting(main);
-      // Only now, so that none of this delays the first card.
-      import("./keys.js").then(({ listenToKeys }) => listenToKeys());
+      // Only now, so that keeping the other screens for later does not delay the first card.
       keepPushAlive();
       // Without this, a browser that is short of space may evict the key.
       navigator.storage?.persist?.();
@@ -73,10 +74,11 @@ async function start() {
   const code = takeCode();
   if (!window.isSecureContext) return (await pairing()).explainPlainHttp();
   const paired = (await loadDevice()) && !(code && (await isRevoked()));
-  const account = !paired && (await (await pairing()).pair({ code }));
+  const news = paired
+    ? code && "This device is already paired"
+    : await (await pairing()).pair({ code });
   const running = run();
-  if (account) toast(`Paired as ${account.name}`);
-  else if (code) toast("This device is already paired");
+  if (news) toast(news);
   await running;
   dropAllDrafts();
   await (await pairing()).pair({ revoked: true });

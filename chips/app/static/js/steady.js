@@ -24,7 +24,9 @@ listen(["scroll"], () => {
   scrolledAt = performance.now();
 });
 // Coming back to the app, or a sheet closing, puts cards where the person was not looking.
-listen(["visibilitychange", "close"], () => document.querySelectorAll(".card").forEach(holdTaps));
+listen(["visibilitychange", "close"], () => {
+  for (const card of document.querySelectorAll(".card")) holdTaps(card);
+});
 
 export const isPressing = () => pressing;
 export const isScrolling = () => performance.now() - scrolledAt < SCROLL_REST_MS;
@@ -38,14 +40,14 @@ export function isInView(element) {
   return bottom > 0 && top < visibleBottom();
 }
 
-export function holdTaps(element) {
-  const until = performance.now() + SETTLE_MS;
+export function holdTaps(element, ms = SETTLE_MS) {
+  const until = Math.max(performance.now() + ms, readyAt.get(element) ?? 0);
   const mark = (disabled) => {
     for (const button of element.querySelectorAll(GUARDED)) button.ariaDisabled = disabled;
   };
   readyAt.set(element, until);
   mark("true");
-  setTimeout(() => readyAt.get(element) === until && mark(null), SETTLE_MS + 20);
+  setTimeout(() => readyAt.get(element) === until && mark(null), until - performance.now() + 20);
 }
 
 /** Swallows taps on the element's buttons that began before it was at rest. A key goes by focus. */

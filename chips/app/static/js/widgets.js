@@ -47,7 +47,7 @@ export const tag = (text, tone, glyph) =>
   h("span.tag", { class: tone }, glyph && icon(glyph), text);
 export const tile = (glyph, tone) => h("span.tile", { class: tone }, icon(glyph));
 
-export const hueOf = (name) =>
+const hueOf = (name) =>
   [...name].reduce((hue, letter) => (hue * 31 + letter.codePointAt(0)) % 360, 7);
 
 export function avatar(name) {

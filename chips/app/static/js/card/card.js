@@ -33,12 +33,16 @@ export class Card {
   static async read(listed, signal) {
     const ask = listed.truncated ? await readAsk(idOf(listed)) : listed;
     if (!ask) return null;
+    // Followed from now, so that a change while the rest is read is not missed.
+    const watch = new Watch(ask, signal);
     const drawBody = isQuestion(ask) ? questionBody : approvalBody;
-    return new Card(ask, await Promise.all([drawBackground(ask), drawBody(ask)]), signal);
+    return new Card(ask, watch, await Promise.all([drawBackground(ask), drawBody(ask)]), signal);
   }
 
-  constructor(ask, body, signal) {
-    this.watch = new Watch(ask, signal, () => this.#draw());
+  /** `body` was drawn from `ask`, which `watch` may already have left behind. */
+  constructor(ask, watch, body, signal) {
+    this.watch = watch;
+    watch.onChange = () => this.#draw();
     this.#edit = stringify(ask.updated_input ?? null);
     const label = `${isQuestion(ask) ? "Question" : "Approval"} from ${harnessOf(ask)}`;
     this.element = h(

@@ -5,11 +5,13 @@ import { idOf, myAsks } from "../asks.js";
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
 import { on } from "../live.js";
-import { isInView, isPressing, isScrolling, steadily } from "../steady.js";
+import { holdTaps, isInView, isPressing, isScrolling, steadily } from "../steady.js";
 import { button } from "../widgets.js";
 import { Card } from "./card.js";
 
 const SECONDS_SHOWN = { answeredHere: 3, answeredElsewhere: 12 };
+// For a card that comes up in the place of one that has left.
+const SUCCESSOR_HOLD_MS = 1500;
 
 /** A layout. `read` gives an item, `{element, watch, isOpen, answeredHere}`, or null. */
 export const CARDS = {
@@ -148,6 +150,9 @@ export class Deck {
       const cut =
         inView.length && !aimable.length && this.#drawn.find((each) => edges(each).top < 0);
       if (cut) cut.item.element.scrollIntoView({ block: "start" });
+      for (const place of this.#drawn.filter((each) => !aimable.includes(each))) {
+        holdTaps(place.item.element, SUCCESSOR_HOLD_MS);
+      }
     });
   }
 }

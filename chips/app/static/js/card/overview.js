@@ -35,7 +35,8 @@ class Row {
   #content = h("span.row-text");
 
   constructor(ask, signal) {
-    this.watch = new Watch(ask, signal, () => this.#draw(), { mayBeAbridged: true });
+    this.watch = new Watch(ask, signal, { mayBeAbridged: true });
+    this.watch.onChange = () => this.#draw();
     const answered = () => {
       this.answeredHere = true;
     };

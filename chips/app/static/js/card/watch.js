@@ -16,11 +16,12 @@ export const soonestFirst = (a, b) => Date.parse(a.expires_at) - Date.parse(b.ex
 export class Watch {
   /** Whether this person may no longer read the ask. */
   gone = false;
+  onChange;
   #listed;
 
   /** `ask` is kept whole unless `mayBeAbridged`. */
-  constructor(ask, signal, onChange, { mayBeAbridged } = {}) {
-    Object.assign(this, { ask, onChange, mayBeAbridged });
+  constructor(ask, signal, { mayBeAbridged } = {}) {
+    Object.assign(this, { ask, mayBeAbridged });
     this.#listed = openAsks.get(idOf(ask));
     for (const topic of ["asks", "synced"]) on(topic, () => this.follow(), signal);
   }
@@ -54,7 +55,7 @@ export class Watch {
   #update(ask) {
     // Reads can come back out of order, and no ask ever reopens.
     if (this.ask.state === "pending") this.ask = ask;
-    this.onChange();
+    this.onChange?.();
   }
 }
 

@@ -39,11 +39,12 @@ export default async function showAsk(view, id) {
   const deal = async (current) => {
     card = null;
     card = await Card.read(current, view.signal);
-    steadily(() => cards.append(card.element));
+    steadily(() => {
+      cards.append(card.element);
+      if (!cards.isConnected) view.show(top, cards, facts);
+    });
   };
-  view.show(top, cards);
   await deal(ask);
-  view.root.append(facts);
   on(
     "tick",
     () => card?.isOpen === false && card.watch.isAnswerable && deal(card.ask),

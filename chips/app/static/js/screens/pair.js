@@ -152,7 +152,7 @@ function offerNotifications({ name }) {
   });
 }
 
-/** Gives whose account it was, once this browser is a paired device. */
+/** Resolves once this browser is a paired device, with any news that it has not yet shown. */
 export async function pair({ code, revoked }) {
   const followedLink = !revoked && /^#\/\w+\/\w/.test(location.hash) && !isInstalled();
   if (followedLink) await explainLink();
@@ -162,6 +162,6 @@ export async function pair({ code, revoked }) {
     : await askForCode(revoked && "This device is no longer paired.");
   // Whoever just ran `chips up` goes straight to the inbox, which offers notifications later.
   const atTheServer = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
-  if (canPush() && !atTheServer) await offerNotifications(account);
-  return account;
+  if (!canPush() || atTheServer) return `Paired as ${account.name}`;
+  await offerNotifications(account);
 }

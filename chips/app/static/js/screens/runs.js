@@ -20,7 +20,7 @@ export function costOf({ cost_usd, unpriced }) {
   return dollars(cost_usd) + (unpriced ? "+" : "");
 }
 
-export function runRow(run) {
+function runRow(run) {
   const { title, tone, glyph } = STATES[run.state];
   return row({
     href: `#/runs/${run.run_id}`,
