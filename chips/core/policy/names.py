@@ -12,6 +12,8 @@ _DESTROYS, _RELEASES = set_of(names.DESTROYS), set_of(names.RELEASES)
 _PRODUCTION, _CHECKS = set_of(names.PRODUCTION), set_of(names.CHECKS)
 _REACHES_OUT = set_of(names.REACHES_OUT) | _PRODUCTION
 _TESTS = set_of(names.TESTS)
+_EMPTIES, _STORES = set_of(names.EMPTIES), set_of(names.STORES)
+_RUN_TOGETHER = {verb + what for verb in _DESTROYS for what in (*_STORES, "all")}
 _LONGEST = 100
 
 
@@ -36,7 +38,8 @@ def names_a_check(name: str) -> bool:
 def _alarm(name: str) -> tuple[Risk, str] | None:
     words = words_in(name)
     for word in words:
-        if word in _DESTROYS:
+        empties = word in _EMPTIES and not _STORES.isdisjoint(words)
+        if empties or word in _DESTROYS or word in _RUN_TOGETHER:
             return "destructive", f"has a name that says “{word}”"
     for word in words:
         if word in _RELEASES or (word in _REACHES_OUT and words[0] not in _CHECKS):

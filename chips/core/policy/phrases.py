@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import partial
 
-from chips.core import wire
+import simplejson
+
 from chips.core.actions import Argument, Rule, When
 from chips.core.text import one_line, visible
 
@@ -14,6 +15,7 @@ LEVELS = (
     "allows reads and routine work",
     "allows all that Chips can read",
 )
+_as_json = simplejson.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -48,7 +50,7 @@ def _conditions(when: When, show: Callable[[str], str]) -> Iterator[str]:
     if when.command is not None:
         yield f"exactly {any_of([when.command])}"
     if when.input is not None:
-        yield f"with exactly the input {any_of([wire.dumps(when.input)])}"
+        yield f"with exactly the input {any_of([_as_json(when.input)])}"
     if when.paths:
         yield f"on the paths {any_of(when.paths)}"
     if when.hosts:
@@ -68,7 +70,7 @@ def _conditions(when: When, show: Callable[[str], str]) -> Iterator[str]:
 
 def _test(argument: Argument) -> str:
     if argument.equals is not None:
-        return f"is {wire.dumps(argument.equals)}"
+        return f"is {_as_json(argument.equals)}"
     if argument.matches is not None:
         return f"matches `{argument.matches}`"
     bounds = (("over", argument.over), ("under", argument.under))

@@ -19,7 +19,8 @@ _MORE_THAN_READING = re.compile(
     re.IGNORECASE,
 )
 _PLAIN_CHANGE = re.compile(
-    r"(?:^|[;(])\s*+(?:(?:drop|alter|create|truncate)\s+(?:table|database|schema|index|view|user)"
+    r"""(?:^|[;(='"`])\s*+(?:(?:drop|alter|create|truncate)\s+"""
+    r"(?:table|database|schema|index|view|user|keyspace)"
     r"|delete\s+from|insert\s+into|update\s+\S{1,200}\s+set|mutation\s*+\w*+\s*+[({])",
     re.IGNORECASE,
 )

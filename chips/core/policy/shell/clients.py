@@ -3,16 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from chips.core.policy.queries import only_reads
+from chips.core.policy.queries import only_reads, plainly_changes
 from chips.core.policy.shell.findings import Findings
-from chips.core.policy.shell.options import Options, has_option
+from chips.core.policy.shell.options import Options, has_option, options_of
 from chips.core.policy.shell.reads import note_filters
 from chips.core.policy.shell.risks import excuse_leaving
 from chips.core.policy.shell.starts import Starts
+from chips.core.policy.shell.tasks import note_outputs
 from chips.core.policy.tables import clients
 from chips.core.policy.words import UNKNOWN, is_literal, may_hide_option, set_of
 
 _READS = Starts(clients.READS)
+_ONLY = {name: options for names, options in clients.ONLY.items() for name in names.split()}
+_NO_OPERANDS = set_of(clients.NO_OPERANDS)
+_ELSEWHERE = re.compile(r"://|^git@|^github:|\.rb$")
 _KEEP_SECRETS = set_of(clients.KEEP_SECRETS)
 _SECRET_WORD = re.compile("|".join(clients.SECRET_WORDS.split()), re.IGNORECASE)
 _DATABASE_FILES = set_of(clients.DATABASE_FILES)
@@ -31,7 +35,7 @@ def is_client(name: str) -> bool:
 def examine_client_read(name: str, words: Sequence[str], findings: Findings, at: int) -> bool:
     """False when this is no read. `words` start at the subcommand, after the word at `at`."""
     length = _READS.length(name, words)
-    if length is None or has_option(words[length:], clients.UNLESS.get(name, "")):
+    if length is None or not _only_looks(name, words[length:]):
         return False
     arguments = words[length:]
     if name in _KEEP_SECRETS:
@@ -46,6 +50,18 @@ def examine_client_read(name: str, words: Sequence[str], findings: Findings, at:
     findings.is_routine = True
     excuse_leaving(name, findings)
     return True
+
+
+def _only_looks(name: str, arguments: Sequence[str]) -> bool:
+    if name not in _ONLY:
+        return not has_option(arguments, clients.UNLESS.get(name, ""))
+    known = options_of(_ONLY[name])
+    found = known.split(arguments)
+    return (
+        all(option in known and not value.startswith("--") for option, value in found.options)
+        and not (found.operands and name in _NO_OPERANDS)
+        and not any(map(_ELSEWHERE.search, arguments))
+    )
 
 
 def _values_of(words: Sequence[str], *options: str) -> list[str]:
@@ -63,7 +79,9 @@ def examine_database(name: str, words: Sequence[str], findings: Findings) -> boo
     elif name in _DATABASE_SERVERS:
         found = _SERVER_OPTIONS.split(words)
         queries, files = [*filter(None, found.values(*_QUERY_OPTIONS))], list(words)
+        queries += filter(plainly_changes, words)  # given by an option that is not listed
         runs_unseen = found.has("-f", "--file", "-i")
+        note_outputs(words, findings)
     else:
         return False
     findings.handled += files

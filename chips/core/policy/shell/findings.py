@@ -17,10 +17,12 @@ class Findings:
     is_routine: bool = False
     works_here: bool = False  # it is routine only in the project, and on the project's files
     discards_here: bool = False  # whatever it destroys is in the folder that it runs in
+    in_container: bool = False
     does: str = UNFAMILIAR
     may_do_more: bool = False  # a variable that it leans on could make it more than a read
     concerns: list[Concern] = field(factory=list)
     excused: tuple[Risk, ...] = ()
+    implied: tuple[str, ...] = ()  # options that it has in effect, for deny and ask rules to see
     guard: str | None = None
     # How many words, counted from the program, a standing answer keeps. None keeps them all.
     stem: int | None = None

@@ -32,6 +32,7 @@ _LOOKING, _DISCARDING = set_of(table.LOOKING), set_of(table.DISCARDING)
 _FETCHING = set_of(table.FETCHING)
 _REMOTE_NAME = re.compile(r"[\w.-]+")
 _BRANCH_OPTIONS = Options("-bBt= --orphan=")
+_TRANSFER_OPTIONS = Options("-o= --push-option= --server-option=")
 _USUAL_FILES, _USUAL_FOLDERS = set_of(files.USUAL_FILES), set_of(files.USUAL_FOLDERS)
 # No branch starts with a dot or a slash, and few end as a file's name does.
 _LIKE_A_FILE = re.compile(r"^[./~:]|/\.|/$|[*?\x01\x02]|\.(?!x$)[A-Za-z]\w{0,9}$")
@@ -140,12 +141,14 @@ def _examine_change(words: list[str], findings: Findings, at: int) -> None:
 
 
 def _examine_transfer(words: list[str], findings: Findings, at: int) -> None:
-    operands = [word for word in words[1:] if not word.startswith("-")]
+    operands = _TRANSFER_OPTIONS.split(words[1:]).operands
     remote = operands[0] if operands and not operands[0].isdecimal() else "origin"
     is_known = all(map(_REMOTE_NAME.fullmatch, findings.spellings(remote)))
     if words[0] != "push":
         if any(word.startswith("+") for word in words) or has_option(words, "-f --force"):
             findings.risk("destructive", "may overwrite a branch")
+        if "--prune-tags" in words:  # In the table, `--prune` would be taken as short for it.
+            findings.risk("destructive", "deletes tags")
         findings.excused = ("external",) if is_known and findings.is_routine else ()
         return
     if not is_known or has_option(words, "--repo"):
@@ -154,8 +157,15 @@ def _examine_transfer(words: list[str], findings: Findings, at: int) -> None:
             "pushes to an address of its own",
             at + words.index(remote) if remote in words else None,
         )
-    if any(word.startswith(("+", ":")) for word in words):
+    marks = {word[:1] for word in words}
+    if marks & {"+", ":"}:
         findings.risk("destructive", "overwrites or deletes what was pushed")
+    if "+" in marks or has_option(words, "--mirror"):
+        findings.implied += ("--force",)
+    if ":" in marks or has_option(words, "-d --delete --mirror --prune"):
+        findings.implied += ("--delete", "-d")
+    if has_option(words, "--force-with-lease"):
+        findings.implied += (UNKNOWN,)  # A rule on `--force` may or may not mean it.
 
 
 def _examine_checkout(

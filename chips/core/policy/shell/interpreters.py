@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from chips.core.policy.guard import RUNS_CHIPS, guard_code, is_own_program
 from chips.core.policy.names import alarm_in
+from chips.core.policy.queries import plainly_changes
 from chips.core.policy.shell.findings import DELETES, Findings
 from chips.core.policy.shell.options import options_of
 from chips.core.policy.shell.tasks import examine_script
@@ -16,14 +17,17 @@ from chips.core.policy.words import UNKNOWN, is_literal, program_name, set_of
 _OTHERS = set_of(table.OTHER_INTERPRETERS)
 _RUNS_OWN_SOURCE = re.compile(r"(?:^|/)chips(?:/|/__main__\.py|/cli/\w+\.py)?$")
 _STARTS_PROGRAMS = re.compile(r"system|subprocess|popen|exec|spawn|shell|`|qx|%x|!", re.IGNORECASE)
-_QUOTED_PATH = re.compile(r"""['"`]([~./\w-]{1,200})['"`]""")
+_QUOTED_PATH = re.compile(r"""['"`]>{0,2}([~./\w-]{1,200})['"`]""")
 _QUOTED_FILE = re.compile(r"""['"](?:[~./][~./\w-]{1,200}|[./\w-]{1,200}\.\w{1,5})['"]""")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _CALLED = re.compile(r"(?<!\w)([A-Za-z_]\w*+)\s*+\(")
-_OPENS_TO_WRITE = re.compile(r"""['"](?:[wax]b?\+?|r\+|>>?)['"]""")
+_METHOD = re.compile(r"[.:]([a-z_]+)")
+_OPENS_TO_WRITE = re.compile(r"""['"](?:[wax]b?\+?|r\+)['"]|['"]>""")
 _DELETES, _WRITES = set_of(table.DELETES), set_of(table.WRITES)
 _REACHES_FURTHER = set_of(table.REACHES_FURTHER)
 _TOP_FOLDERS = set_of(files.TOP_FOLDERS)
+_RUN_BACKTICKS = set_of("perl ruby php julia")
+_EVERYDAY_CALLS = set_of("push remove apply flush load_data")
 _LONGEST_PLAIN = 32 * 1024
 
 
@@ -62,14 +66,19 @@ def examine_interpreter(language: str, words: Sequence[str], findings: Findings,
 def _examine_inline(language: str, code: str, findings: Findings) -> None:
     """The code is not read, so any word that could reach past the project's own is enough."""
     names = set(_IDENTIFIER.findall(_QUOTED_FILE.sub("", code[:_LONGEST_PLAIN])))
-    has_backticks = language in ("perl", "ruby", "php") and re.search(r"`|%x|\|['\"]", code)
-    if names & _DELETES or ("remove" in names and "os" in names):
+    has_backticks = language in _RUN_BACKTICKS and re.search(r"`|%x|\|['\"]", code)
+    called = set(_CALLED.findall(code))
+    if language == "ruby":  # It calls without brackets.
+        called |= names.intersection(_METHOD.findall(code))
+    if names & _DELETES or ("remove" in names and names & {"os", "fs", "file"}):
         findings.risk("destructive", f"runs code that {DELETES}")
+    elif plainly_changes(code):
+        findings.risk("destructive", "may change or delete data")
     elif names & _REACHES_FURTHER or has_backticks or len(code) > _LONGEST_PLAIN:
         findings.unusual("runs code that may start programs, or reach beyond the project")
     elif code.startswith(UNKNOWN):
         findings.unusual("runs code that is only known when it runs")
-    elif any(map(alarm_in, set(_CALLED.findall(code)) - {"push", "remove", "apply", "flush"})):
+    elif any(map(alarm_in, called - _EVERYDAY_CALLS)):
         findings.unusual("runs code whose names say that it deletes or publishes")
     if names & _WRITES or _OPENS_TO_WRITE.search(code):
         findings.written += _paths_in(code)

@@ -5,7 +5,7 @@ import sys
 from itertools import takewhile
 
 from chips.core.policy.guard import RUNS_CHIPS, is_own_program
-from chips.core.policy.names import names_a_check
+from chips.core.policy.names import names_a_check, names_production
 from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.interpreters import is_script_name, note_code
 from chips.core.policy.shell.programs import (
@@ -15,9 +15,10 @@ from chips.core.policy.shell.programs import (
     note_running_options,
     suspect,
 )
-from chips.core.policy.shell.risks import note_names, note_risks, note_suspected_risks
+from chips.core.policy.shell.risks import note_names, note_risks, note_suspected_risks, pieces_of
 from chips.core.policy.shell.tasks import examine_script
 from chips.core.policy.shell.wrappers import Unwrapped, fill_xargs, unwrap
+from chips.core.policy.shell.writers import is_writer
 from chips.core.policy.steps import Invocation
 from chips.core.policy.surroundings import Surroundings
 from chips.core.policy.words import is_literal, program_name, set_of
@@ -29,6 +30,7 @@ _PROGRAM = re.compile(r"\[|[\w.:+@][\w.:~+@,%-]*")
 _KEYWORDS = set_of(
     "if then else elif fi for while until do done case esac in function select coproc"
 )
+_REDIRECTS = re.compile(r">(?!&[0-9]| ?/dev/null)")
 _PYTHON_MODULE = re.compile(r"[A-Za-z_][\w.]*")
 _PROJECT_RUNNERS = set_of("uv poetry pipenv pdm hatch rye pixi coverage")
 _PYTHON_FLAGS = set_of("-u -B -I -O")
@@ -87,6 +89,8 @@ def examine_invocation(
             openings.add(at)
     if not usual:
         findings.unusual("runs a program in a way that may fetch code or reach further")
+    if findings.in_container and (findings.only_writes or any(map(_writes, findings.scripts))):
+        findings.unusual("may change a container's files")
     for code in [*findings.code, *findings.input_text] if findings.code else ():
         note_code(code, findings)
     if findings.suspects:
@@ -101,6 +105,10 @@ def examine_invocation(
         program_at=at,
         stem_end=at + (findings.stem or 0) if is_remembered else None,
     )
+
+
+def _writes(script: str) -> bool:
+    return bool(_REDIRECTS.search(script)) or any(map(is_writer, pieces_of([script])))
 
 
 def _finds_own(runner: str, name: str, around: Surroundings) -> bool:
@@ -143,6 +151,9 @@ def _inside(
         findings.scripts.append(" ".join(unwrapped.command))
         inner_at = len(words)
     is_usual = unwrapped.certain and not unwrapped.own.has(*unwrapped.wrapper.fetching.split())
+    if unwrapped.wrapper.in_container:
+        findings.in_container = True
+        is_usual &= not any(map(names_production, words[at:inner_at]))
     return words, inner_at, unwrapped.wrapper.transparent, is_usual
 
 

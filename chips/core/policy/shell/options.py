@@ -32,6 +32,9 @@ class Options:
             names = [name.replace(":", "")] if is_word else [f"-{letter}" for letter in name[1:]]
             self._takes |= dict.fromkeys(names, entry[len(name) :])
 
+    def __contains__(self, option: str) -> bool:
+        return option in self._takes
+
     def split(self, words: Sequence[str], *, options_first: bool = False) -> Arguments:
         found = Arguments()
         rest = iter(words)
@@ -76,12 +79,15 @@ options_of = cache(Options)
 
 
 def has_option(words: Sequence[str], listing: str) -> bool:
-    """Whether one of these options is given, alone, with a value or among other letters."""
+    """Whether one of these options is given, alone, shortened or among other letters."""
     for option in listing.split():
         for word in words:
-            if word.partition("=")[0] == option or (
-                len(option) == 2 and word[:1] == "-" and word[1:2] != "-" and option[1] in word[:4]
-            ):
+            name = word.partition("=")[0]
+            if name == option or (len(name) > 4 and name[1] == "-" and option.startswith(name)):
+                return True
+            # Past its first letters, a long word is more likely an option's value.
+            letters = word if len(word) <= 7 and word[1:].isalpha() else word[:4]
+            if len(option) == 2 and word[:1] == "-" and word[1:2] != "-" and option[1] in letters:
                 return True
     return False
 

@@ -14,7 +14,13 @@ from chips.core.policy.shell.languages import examine_awk, examine_find, examine
 from chips.core.policy.shell.options import Options
 from chips.core.policy.shell.reads import examine_reader
 from chips.core.policy.shell.requests import examine_request
-from chips.core.policy.shell.risks import excuse_leaving, is_listed, note_names, note_risks
+from chips.core.policy.shell.risks import (
+    excuse_leaving,
+    is_listed,
+    note_names,
+    note_risks,
+    pieces_of,
+)
 from chips.core.policy.shell.starts import from_subcommand
 from chips.core.policy.shell.tasks import (
     examine_routine,
@@ -39,9 +45,10 @@ _GROUPS = set_of("compose mod pip tool workspace")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 # Words after these may be a command, run here or somewhere else.
 _HANDS_ON = set_of("ssh su runuser pkexec run0 nsenter fd fdfind")
-_HANDING_VERBS = set_of("exec run x dlx")
+_HANDING_VERBS = set_of("exec run x dlx npm watch")
 _OWN_LOGIC = _SHELLS | _OTHER_SHELLS | set_of("sed gsed awk gawk mawk nawk find sqlite3 duckdb")
 _COPIES_FOLDERS = set_of("7z rsync scp")
+_COPYING_VERBS = set_of("cp copy copyto sync rsync")
 _OWN_COMMAND = re.compile(r"(?:^|/bin/)chips(?:\.cli[\w.]*)?$")
 
 
@@ -96,7 +103,7 @@ def examine_program(
         note_risks(name, arguments, findings, at + len(words) - len(arguments))
         note_running_options(name, arguments, findings)
         note_unusual_options(name, arguments, findings)
-    return arguments
+    return [*arguments, *findings.implied]
 
 
 def _only_answers(name: str) -> bool:
@@ -148,8 +155,14 @@ def _examine_by_subcommand(name: str, words: list[str], findings: Findings, at: 
     findings.stem = _stem(name, rest, skipped)
     note_names([name], findings, at)
     note_names(rest, findings, at + 1 + skipped, listed=True)
-    if "--force" in words:
-        findings.risk("destructive", "is forced", at + 1 + words.index("--force"))
+    for index, word in enumerate(words, at + 1):
+        if word in ("--force", "--force=true") or (word == "-f" and "push" in rest[:2]):
+            findings.risk("destructive", "is forced", index)
+    if findings.copies or not _COPYING_VERBS.isdisjoint(rest[:2]):
+        targets = [word for word in rest[1:] if not word.startswith("-")][-1:]
+        findings.written += [word for word in targets if word.startswith(("/", "~", "."))]
+    if "@" in name:  # `npx npm@9`
+        findings.suspects.append(name.partition("@")[0])
     if name in _HANDS_ON or not is_familiar(name):
         suspect([*words, *findings.input_text], findings)
     elif _HANDING_VERBS.isdisjoint(takewhile("--".__ne__, words)) or name in SUBCOMMAND_WORDS:
@@ -173,7 +186,7 @@ def _stem(name: str, rest: Sequence[str], skipped: int) -> int | None:
 
 def suspect(words: Sequence[str], findings: Findings) -> None:
     """Any of these words may be a command that the program goes on to run."""
-    found = [piece for word in words for piece in re.split(r"""[\s;&|()`'"=]+""", word) if piece]
+    found = pieces_of(words)
     findings.suspects += found
     if any(map(_OWN_COMMAND.search, found[:-1])):
         findings.caught("may run Chips's own command")
@@ -181,7 +194,7 @@ def suspect(words: Sequence[str], findings: Findings) -> None:
 
 def note_running_options(name: str, words: Sequence[str], findings: Findings) -> None:
     options = RUNNING_OPTIONS.get(name, ())
-    options += RUNNING_OPTIONS.get(" ".join([name, *words[:1]]), ()) if name == "git" else ()
+    options += RUNNING_OPTIONS.get(f"{name} {words[0]}", ()) if words else ()
     for word, after in pairwise([*words, UNKNOWN]) if options else ():
         given, equals, value = word.partition("=")
         for option in options:

@@ -30,7 +30,7 @@ _HARMLESS_OPERAND = {"date": re.compile(r"\+.*", re.DOTALL), "ps": re.compile("[
 # tar takes `host:file` for a remote archive, and xxd has no clusters of options.
 _MISREADS = {"tar": re.compile("[:\x01-\x05]"), "xxd": re.compile("^-[a-z]{2}")}
 _FILTER_READS_MORE = re.compile(
-    r"(?<![\w.\"])(?:env|strenv|envsubst|load\w*|import|include)\b|\bENV\b"
+    r"(?<![\w.\"])(?:env|strenv|envsubst|load\w*|import|include|system)\b|\bENV\b"
 )
 _TEXT_VALUES = set_of(
     "-e --regexp --exclude --exclude-dir --ignore -I -E -x --grep -S -G --format --pretty"

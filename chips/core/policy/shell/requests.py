@@ -14,6 +14,7 @@ _CURL_BODY = clients.CURL_BODY_OPTIONS.split()
 _FORGES = {"gh": "api.github.com", "glab": "gitlab.com"}
 _FIELDS = ("-f", "-F", "--field", "--raw-field")
 _MUTATION = re.compile(r"\b(\w++)\s*+\(\s*+input\b")
+_FORCES = re.compile(r'\bforce(?:=|":\s*)true\b')
 _OVERRIDES = re.compile(r"method|^host:|^@", re.IGNORECASE)
 
 
@@ -31,6 +32,8 @@ def examine_request(name: str, words: Sequence[str], findings: Findings, at: int
         return False
     findings.requests = findings.requests or ()
     for index, word in enumerate(words, at + 1):
+        if _FORCES.search(word):
+            findings.risk("destructive", "is forced", index)
         if word.upper() in ("DELETE", "-XDELETE", "--REQUEST=DELETE", "--METHOD=DELETE"):
             findings.risk("destructive", "deletes something on a server", index)
     if findings.requests and all(map(looks_at_this_machine, findings.requests)):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from chips.core.actions import Risk
 from chips.core.policy.arguments import Fit, has_arguments
 from chips.core.policy.names import alarm_in, names_tests
+from chips.core.policy.queries import plainly_changes
 from chips.core.policy.shell.findings import Findings
 from chips.core.policy.shell.starts import entries_in
 from chips.core.policy.steps import Concern
@@ -19,6 +20,7 @@ _UNMISTAKABLE = set_of(risks.UNMISTAKABLE)
 _TAKES_PROSE = set_of("--message --title --body --description --label --base --head --search")
 _BUILD_FOLDERS = set_of("target build bin out .build")
 _CONSOLES = set_of(names.CONSOLES)
+_BETWEEN_WORDS = re.compile(r"""[\s;&|()`'"=]+""")
 _SPACE = re.compile(r"\s")
 
 _BY_PROGRAM: dict[str, list[tuple[list[list[str]], Risk, str]]] = {}
@@ -72,6 +74,11 @@ def _ways_to_fit(choices: list[list[str]], arguments: Sequence[str]) -> list[lis
     return ways
 
 
+def pieces_of(words: Sequence[str]) -> list[str]:
+    """The words as a shell that was handed them might split them."""
+    return [piece for word in words for piece in _BETWEEN_WORDS.split(word) if piece]
+
+
 def note_suspected_risks(findings: Findings) -> None:
     """A word that may be run counts too, for the few programs whose name is nothing else."""
     for index, word in enumerate(findings.suspects[:MAX_SUSPECTS]):
@@ -108,12 +115,15 @@ def note_names(words: Sequence[str], findings: Findings, at: int, *, listed: boo
 
 
 def _alarm_in_word(word: str, is_argument: bool) -> tuple[Risk, str] | None:
-    if _SPACE.search(word) or word.startswith(("--no-", "--skip")):
+    if _SPACE.search(word):
+        return ("destructive", "may change or delete data") if plainly_changes(word) else None
+    if word.startswith(("--no-", "--skip")):
         return None
     name, _, value = word.partition("=")
     if name.startswith("-"):
         # `--release` and `--rm` say how to build or run, and not what.
-        alarm = None if name in ("--release", "--rm") or name[1:2] != "-" else alarm_in(name)
+        is_word = name[1:2] == "-" or (len(name) > 5 and name.islower())
+        alarm = alarm_in(name) if is_word and name not in ("--release", "--rm") else None
         return alarm or _alarm_in_value(value)
     if value:
         return _alarm_in_value(value)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from chips.core.policy.names import names_production
 from chips.core.policy.shell.findings import GO_MODULES, Findings
 from chips.core.policy.shell.options import has_option
-from chips.core.policy.shell.risks import is_listed, note_names
+from chips.core.policy.shell.risks import is_listed, note_names, pieces_of
 from chips.core.policy.shell.starts import Starts
 from chips.core.policy.tables import routine
 from chips.core.policy.words import UNKNOWN, set_of
@@ -16,6 +16,7 @@ _TOOLS, _TASK_LISTS = Starts(routine.TOOLS), Starts(routine.TASK_LISTS)
 _TASKS, _NOT_TASKS = Starts(routine.TASKS), Starts(routine.NOT_TASKS)
 _OUTPUT_OPTIONS = set_of(routine.OUTPUT_OPTIONS)
 _OUTPUT_LETTER = re.compile(r"-[a-zA-Z]{0,3}o([./~].*)?")
+_SEVERAL_TASKS = re.compile(r"[\s;]+")  # as in `sbt "clean; publish"`
 _SOMEONE_ELSES = re.compile(r"[\w-]+(?:\.[\w-]+)+/.*@|(?:npm|jsr):")
 
 
@@ -59,6 +60,9 @@ def examine_routine(
 def _examine_tasks(words: Sequence[str], findings: Findings, at: int, listed: bool) -> None:
     note_names(words, findings, at, listed=listed)
     names = [word for word in words if not word.startswith("-") and "=" not in word]
+    if listed and any(_SEVERAL_TASKS.search(name) for name in names):
+        note_names(_SEVERAL_TASKS.split(" ".join(names)), findings, at + len(words), listed=True)
+    findings.suspects += pieces_of(words)
     for name in names if listed else names[:1]:
         if any(UNKNOWN in each for each in findings.spellings(name)):
             findings.unusual("runs a task whose name is only known when it runs")
@@ -93,4 +97,5 @@ def note_outputs(words: Sequence[str], findings: Findings) -> None:
 def note_unusual_options(name: str, words: Sequence[str], findings: Findings) -> None:
     if name in routine.UNLESS and has_option(words, routine.UNLESS[name]):
         findings.unusual("has an option that reaches beyond the project")
+        findings.suspects += pieces_of(words)
         findings.stem = None

@@ -15,6 +15,7 @@ _WRITERS, _COPIERS = Starts(routine.FILE_WRITERS), Starts(routine.COPIERS)
 _DELETERS = Starts(routine.DELETERS)
 _OPTIONS = Options("-tmS= --target-directory= --mode= --suffix=")
 _RAISES_PRIVILEGE = re.compile(r".*[+=][rwxXt]*s.*|0?[2-7][0-7]{3}")
+_LOCKS_OWNER_OUT = re.compile(r"0|0?[0-3][0-7]{2}|[ua]-[wx]*r[wx]*")
 _OPENS_TO_ALL = re.compile(r"0?[0-7]?[0-7]{2}[2367]|(?:.*,)?[ugo]*[oa][ugo]*[+=][rxX]*w.*")
 
 
@@ -71,6 +72,8 @@ def _examine_copy(name: str, words: Sequence[str], findings: Findings) -> None:
         and (len(sources) > 1 or "." not in target.rpartition("/")[2].lstrip("."))
     ]
     findings.written += targets
+    if "/dev/null" in sources:
+        findings.risk("destructive", "empties a file")
     findings.copies, findings.moves = True, name == "mv"
 
 
@@ -80,5 +83,7 @@ def _examine_mode(findings: Findings) -> None:
         findings.risk("credential", "raises privilege")
     elif _OPENS_TO_ALL.fullmatch(mode):
         findings.risk("credential", "lets every user change files")
+    elif _LOCKS_OWNER_OUT.fullmatch(mode):
+        findings.risk("destructive", "makes files unreadable")
     if re.fullmatch(r"[0-7]+|[ugoa]*[+=][\w,+=-]*", mode):
         del findings.written[0]

@@ -31,21 +31,41 @@ READS = """
     systemctl status|is-active|is-enabled|list-units, launchctl list
 """
 
-# With one of these options a read opens a browser, writes, shows a token or goes to another server.
+# Other options of these programs name a server, a program to run or a place to write, so they read
+# only with the options listed, and with no address among their arguments.
+ONLY = {
+    "kubectl": """-Awfp -nolLc= --namespace= --context= --all-namespaces --output= --selector=
+        --field-selector= --label-columns= --show-labels --show-kind --sort-by= --no-headers --watch
+        --ignore-not-found --container= --all-containers --containers --follow --previous --tail=
+        --since= --since-time= --timestamps --prefix --recursive --client --short --for= --types=
+        --revision= --timeout= --request-timeout= --list --as= --namespaced --api-group= --help""",
+    "helm": """-Aaq -nol= --namespace= --kube-context= --all --all-namespaces --output= --short
+        --max= --filter= --deployed --failed --pending --versions --version= --devel --help""",
+    "docker podman docker-compose": """-aqlstfv -n= --all --quiet --latest --size --filter=
+        --format= --no-trunc --digests --follow --tail= --since= --until= --timestamps --no-stream
+        --no-color --no-log-prefix --services --status= --short --verbose --last= --help""",
+    "npm pnpm": "--json --long --parseable --help",
+    "pip pip3": "--pre --json --help",
+    "cargo": "-qv --limit= --quiet --verbose --help",
+    "brew": "-1v --versions --formula --cask --json --installed --tree --desc --verbose --help",
+    "conda": "-e -n= --name= --json --export --explicit --help",
+    "apt": "-a --installed --upgradable --all-versions --names-only --help",
+    "systemctl": """-alq -nt= --user --no-pager --all --full --quiet --lines= --type= --state=
+        --failed --no-legend --help""",
+    "fly flyctl heroku": "-tj -an= --app= --json --tail --no-tail --num= --all --help",
+    "vercel": "--prod --scope= --help",
+    "terraform tofu": "-:json -:id= -:help",
+}
+# A word after one of their reads is a further subcommand, as in `heroku ps restart`.
+NO_OPERANDS = "fly flyctl heroku"
+# These have too many options to list. With one of the following, a read opens a browser, writes,
+# shows a token or goes to another server.
 UNLESS = {
     "gh": "-w --web -t --show-token",
     "glab": "-w --web",
-    "kubectl": "--raw -s --server --kubeconfig --cache-dir --profile --profile-output --log-file",
-    "helm": "--kubeconfig --kube-apiserver",
-    "aws": "--endpoint-url --cli-input-json --cli-input-yaml --debug",
+    "aws": "--endpoint-url --cli-input-json --cli-input-yaml --debug --ca-bundle --no-verify-ssl",
     "gcloud": "--flags-file --log-http",
-    "brew": "--github --eval-all",
-    "npm": "--registry",
-    "pnpm": "--registry",
-    "pip": "-i --index-url --extra-index-url --log",
-    "pip3": "-i --index-url --extra-index-url --log",
-    "systemctl": "-H --host",
-    "apt": "-o --option -c --config-file",
+    "az": "--debug",
 }
 
 # For these programs, a word that holds one of SECRET_WORDS asks for something with secrets in it.
@@ -53,7 +73,7 @@ KEEP_SECRETS = "kubectl aws gcloud az"
 SECRET_WORDS = """
     secret password credential token access-key api-key list-functions list-versions-by-function
     describe-task-definition describe-instance-attribute describe-launch describe-user-pool-client
-    describe-vpn-connections describe-configuration-settings
+    describe-vpn-connections describe-configuration-settings describe-service$
 """
 
 # How many words after the program make its subcommand, where that is not one.

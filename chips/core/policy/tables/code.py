@@ -24,18 +24,19 @@ OTHER_INTERPRETERS = "osascript ipython expect tclsh ed ex vi vim nvim emacs gdb
 
 DELETES = """
     rmtree unlink unlinkSync rmSync rmdir rmdirSync removedirs rimraf rm rm_rf rm_r rm_f emptyDir
-    remove_tree remove_entry removeSync send2trash
+    remove_tree remove_entry removeSync send2trash emptyDirSync
 """
 REACHES_FURTHER = """
     subprocess system popen Popen spawn spawnSync execSync execFile execFileSync child_process exec
     execv execve execvp execl execle execlp posix_spawn getattr
+    spawnl spawnlp spawnv spawnvp system2 execa execaSync shelljs zx plumbum sh renames force
     shell_exec passthru proc_open qx Open3 pty pexpect ctypes kill killpg fork
     eval Function __import__ importlib __builtins__ __dict__ runpy pickle marshal b64decode
     shutil FileUtils chmod chown symlink symlinkSync truncate
     socket urllib urllib3 requests httpx aiohttp http https fetch axios net Net LWP smtplib ftplib
     paramiko boto3 stripe webbrowser
     psycopg psycopg2 asyncpg pymysql pymongo redis create_engine execute executemany executescript
-    PrismaClient
+    PrismaClient to_sql bulk_update docker kubernetes azure googleapiclient mongoose knex
     environ getenv ENV env expanduser expandvars home homedir chdir parent parents pardir
 """
 WRITES = """

@@ -68,6 +68,7 @@ FORMS: dict[str, Form] = {
         operands="names", pattern=(), descends=True,
     )),
     "rg": _RIPGREP,
+    "bat": Form("-pnA -lr= --plain --number --language= --line-range= --style= --color="),
     "cut": Form("-dfcb=", any_option=True),
     "ls": Form("-I= --ignore=", any_option=True, operands="names", descends=("-R", "--recursive")),
     "du": Form("-d= --exclude=", any_option=True, operands="names", descends=True),

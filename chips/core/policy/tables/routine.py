@@ -5,7 +5,7 @@ TOOLS = """
     pytest|py.test|unittest|doctest|coverage|ruff|mypy|dmypy|pyright|basedpyright|ty|pyrefly|pytype,
     black|isort|flake8|pylint|pycodestyle|pydocstyle|pyflakes|autoflake|autopep8|yapf|pyupgrade,
     bandit|vulture|radon|lint-imports|codespell|deptry|interrogate|sphinx-build|pdoc|cython|behave,
-    py_compile|compileall|json.tool|venv|virtualenv|cprofile|pstats|build|uvicorn|hypercorn|gunicorn,
+    py_compile|compileall|json.tool|venv|virtualenv|cprofile|pstats|timeit|build|uvicorn|hypercorn|gunicorn,
     uv venv|build|lock|tree|version|init|format, uv python list|find|pin, uv pip compile|check,
     poetry|pdm|hatch|flit|maturin build|check|lock|show|version|fmt|test|develop,
     poetry env info|list, pre-commit run|validate-config, mkdocs build|serve, flask run|routes,
@@ -14,7 +14,7 @@ TOOLS = """
     django-admin check|test|makemigrations|showmigrations|startapp|startproject,
 
     tsc|tsgo|vue-tsc|svelte-check|eslint|oxlint|prettier|stylelint|dprint|standard|knip|madge,
-    jest|vitest|mocha|ava|tap|jasmine|karma|c8|nyc|depcheck|typedoc|jsdoc|lint-staged|commitlint,
+    jest|vitest|mocha|ava|tap|jasmine|karma|depcheck|typedoc|jsdoc|lint-staged|commitlint,
     esbuild|rollup|webpack|parcel|tsup|swc|babel|sass|postcss|tailwindcss|graphql-codegen|vite,
     biome check|lint|format|ci, playwright test|show-report, cypress run, storybook build|dev,
     next|nuxt|nuxi|astro|remix|gatsby|svelte-kit|nest|ng|react-scripts|vue-cli-service
@@ -25,11 +25,13 @@ TOOLS = """
 
     cargo build|b|check|c|test|t|bench|clippy|fmt|doc|fix|clean|tree|metadata|new|init|nextest,
     cargo expand|llvm-cov|tarpaulin|insta|machete|udeps|deny|audit|outdated|package|miri|fetch,
+    cargo hack check|build|test|clippy,
     cargo generate-lockfile|locate-project|pkgid|version, rustc|rustfmt|rustdoc|cargo-clippy,
     rustup show|which, rustup toolchain|target|component list, wasm-pack|trunk|mdbook build|test,
 
     go build|test|vet|fmt|fix|generate|list|doc|clean|work, go mod tidy|verify|graph|why|init,
     go mod edit|vendor|download, go tool cover|pprof|trace|nm|objdump|vet|compile|test2json,
+    go tool golangci-lint|staticcheck|goimports|gofumpt|gotestsum|stringer|mockgen|govulncheck,
     gofmt|gofumpt|goimports|golines|golint|golangci-lint|staticcheck|govulncheck|gotestsum|gopls,
     revive|errcheck|gosec|deadcode|dupl|gocyclo|benchstat|mockgen|mockery|stringer|ginkgo|protoc,
     sqlc generate|vet|compile, buf lint|build|format|generate|breaking, templ generate|fmt,
@@ -70,8 +72,10 @@ TASKS = """
 NOT_TASKS = """
     pnpm|yarn|bun config|set|link|unlink|login|logout|global|env|setup|self-update|store|cache|npm,
     pnpm|yarn|bun create|init|owner|tag|team|access|plugin|node|x|pm|patch|rebuild|workspaces,
+    pnpm|yarn|bun un|uni|unplug|dedupe|version|dist-tag|deprecate|import|fetch|adduser|patch-commit,
+    pnpm|yarn|bun approve-builds|policies|star|unstar,
     mix deps.get|deps.update|archive*|escript.install|local*|hex*|cmd|eval|run,
-    rails console|c|dbconsole|db|runner|r|credentials*
+    rails d|console|c|dbconsole|db|runner|r|credentials*
 """
 
 # They change the files that they name, and do nothing else.
@@ -86,12 +90,18 @@ DELETERS = "rm|unlink|trash|trash-put|rimraf"
 # With one of these options, a program above does more than routine work.
 UNLESS = {
     "cmake": "--install -E -P",
-    "docker": "--push --output",
-    "podman": "--push --output",
+    **dict.fromkeys(("docker", "podman"), "--push --output -o --cache-to"),
+    **dict.fromkeys(("venv", "virtualenv", "uv"), "--clear"),
+    **dict.fromkeys(("gcc", "g++", "cc", "c++"), "-wrapper"),
+    **dict.fromkeys(("make", "gmake"), "SHELL .SHELLFLAGS"),
+    "dotnet": "install uninstall",
+    "gotestsum": "--raw-command --post-run-command",
+    "pytest": "--basetemp",
+    "vite": "--emptyOutDir",
     "tar": "-P --absolute-names",
     "unzip": "-:",
     "xcodebuild": "-exportArchive -allowProvisioningUpdates",
-    "go": "-modcache",
+    "go": "-modcache -vettool",
     "just": "-c --command",
     "git": "--unsafe-paths",
     "gh": "-f --force",

@@ -11,6 +11,7 @@ class Wrapper:
     transparent: bool = False
     assigns: bool = False  # NAME=value may come before the command
     as_script: bool = False  # it joins the words and hands them to a shell
+    in_container: bool = False  # the files that the command changes need not be the project's
     fetching: str = ""  # options with which it fetches a package, so that nothing in it is routine
 
 
@@ -23,7 +24,9 @@ _UV = Wrapper(
     " --quiet --isolated --active --offline --module --all-groups --no-group=",
     fetching="-w --with --from --spec",
 )
-_CONTAINER = Wrapper("-itTd -ewu= --rm --no-deps --no-TTY --env= --workdir= --user= --build", 1)
+_CONTAINER = Wrapper(
+    "-itTd -ewu= --rm --no-deps --no-TTY --env= --workdir= --user= --build", 1, in_container=True
+)
 WRAPPERS: dict[tuple[str, ...], Wrapper] = {
     ("command",): Wrapper("-p", transparent=True),
     ("builtin",): Wrapper(transparent=True),
@@ -68,6 +71,8 @@ RUNNERS: dict[tuple[str, ...], Wrapper] = {
     **dict.fromkeys(
         [("bundle", "exec"), ("composer", "exec"), ("mise", "exec"), ("mise", "x")], Wrapper()
     ),
+    **dict.fromkeys([("c8",), ("nyc",)], Wrapper("-r= --reporter= --all --check-coverage")),
+    ("valgrind",): Wrapper("-qs --leak-check --tool --error-exitcode --track-origins"),
     ("rustup", "run"): Wrapper(skips=1),
     ("direnv", "exec"): Wrapper(skips=1),
     ("coverage", "run"): Wrapper("-mpa --source= --branch --append --parallel-mode --rcfile="),
