@@ -3,7 +3,7 @@
 import os
 import time
 
-from chips.client.connection import Connection
+from chips.client.connection import LEASE_SECONDS, Connection
 from chips.client.errors import Failure, Refused, Stopped
 from chips.client.ids import new_id
 from chips.client.values import Record, cut, text_in
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from chips.hooks.repository import Repository
 
 STOPPED = "A person stopped this run in Chips. Call no more tools, and end your turn now."
-LEASE_SECONDS = 900
 
 _LONGEST_OUTBOX = 10_000
 # An ask must end this long before a hook with no timeout of its own would be killed.

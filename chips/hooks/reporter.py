@@ -10,11 +10,12 @@ import os
 import select
 import time
 
+from chips.client.connection import LEASE_SECONDS
 from chips.client.errors import Failure
 from chips.client.values import Record
 from chips.hooks import outcomes, processes, reports, transcripts
 from chips.hooks.calls import withdraw_leftovers
-from chips.hooks.conversation import LEASE_SECONDS, Conversation, queue
+from chips.hooks.conversation import Conversation, queue
 
 _SECONDS_BETWEEN_LOOKS = 1
 _SECONDS_BETWEEN_READINGS = 5
