@@ -82,7 +82,7 @@ def test_its_everyday_neighbour_still_is(command):
         ("kubectl apply -f a.yml", "--force=true"),
         ("terraform apply", "-destroy"),
         ("npx prisma db push", "--accept-data-loss"),
-        ("aws s3 cp s3://a/b", "~/.bashrc"),
+        ("aws s3 cp s3://a/b", "~/.bashrc --region a"),
         ("psql -c 'select 1'", "-o ~/.bashrc"),
         ("mysql -e 'select 1'", "--init-command='drop table a'"),
         ("clickhouse-client -q 'select 1'", "-q 'drop table a'"),

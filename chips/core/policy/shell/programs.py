@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from chips.core.policy.guard import RUNS_CHIPS, is_own_program
 from chips.core.policy.shell.builtins import BUILTINS, examine_builtin
@@ -159,7 +159,8 @@ def _examine_by_subcommand(name: str, words: list[str], findings: Findings, at: 
         if word in ("--force", "--force=true") or (word == "-f" and "push" in rest[:2]):
             findings.risk("destructive", "is forced", index)
     if findings.copies or not _COPYING_VERBS.isdisjoint(rest[:2]):
-        targets = [word for word in rest[1:] if not word.startswith("-")][-1:]
+        # Options may follow the target, so whatever comes after a remote source counts.
+        targets = [*dropwhile(lambda word: ":" not in word, rest), *rest[-1:]]
         findings.written += [word for word in targets if word.startswith(("/", "~", "."))]
     if "@" in name:  # `npx npm@9`
         findings.suspects.append(name.partition("@")[0])
