@@ -1,6 +1,6 @@
-"""Every event type: who may send it, what admits it, and what it changes."""
+"""Looks event types up in their table, which must be whole for Chips to start."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from importlib import import_module
 from pkgutil import iter_modules
@@ -8,6 +8,7 @@ from typing import Any
 
 from chips.core import events
 from chips.core.catalog.row import EventType
+from chips.core.catalog.table import ROWS
 from chips.core.events.base import Event
 from chips.core.log import Actor, Entry
 from chips.core.refusals import Forbidden, InvalidEvent
@@ -19,24 +20,23 @@ from chips.core.text import one_line
 RESERVED = ("hello", "message.new", "lane.updated")
 
 
-def _defined_in(package: Any, name: str) -> Iterable[Any]:
-    for module in iter_modules(package.__path__):
-        found = vars(import_module(f"{package.__name__}.{module.name}"))
-        yield from found.get(name, ()) if name else found.values()
+def _event_classes() -> Iterator[type[Event]]:
+    for module in iter_modules(events.__path__):
+        for cls in vars(import_module(f"{events.__name__}.{module.name}")).values():
+            if isinstance(cls, type) and issubclass(cls, Event) and hasattr(cls, "type"):
+                yield cls
 
 
-def table_of(rows: Iterable[EventType]) -> dict[str, EventType]:
+def table_of(rows: Sequence[EventType]) -> dict[str, EventType]:
     """Refuses rows that leave out an event class, or give one twice."""
-    rows = list(rows)
     listed = [row.cls for row in rows]
-    for cls in _defined_in(events, ""):
-        is_event = isinstance(cls, type) and issubclass(cls, Event) and hasattr(cls, "type")
-        if is_event and listed.count(cls) != 1:
+    for cls in _event_classes():
+        if listed.count(cls) != 1:
             raise TypeError(f"{cls.__name__} needs exactly one row in the table of event types.")
     return {row.cls.type: row for row in rows}
 
 
-EVENT_TYPES = table_of(_defined_in(import_module(__name__), "ROWS"))
+EVENT_TYPES = table_of(ROWS)
 
 
 def event_class(name: Any, sender_kind: str) -> type[Event]:
