@@ -16,7 +16,6 @@ from chips.client.errors import Failure
 from chips.local.addresses import DEFAULT_HOST, DEFAULT_PORT, url_of
 from chips.local.files import private_file
 from chips.local.logins import Login, home, private_half, public_half, saved_logins, use_login
-from chips.server.failures import run as run
 
 if TYPE_CHECKING:
     from chips.api.node import Node
