@@ -86,3 +86,10 @@ def test_paging_reaches_the_start_with_each_step_once_and_as_it_ended(chips, har
         page = chips.owner.get(f"/runs/{run_id}/timeline", limit=3, only="calls", **query)
         rows, query = page["rows"] + rows, {"before": page["next_cursor"]}
     assert [(row["subject"], row["failed"]) for row in rows] == [(name, True) for name in names]
+
+
+def test_a_command_from_a_hook_in_curl_is_a_command(chips, harness):
+    run_id = harness.start_run()
+    harness.ask(run_id, action={"kind": "Bash", "input": {"command": "ls"}})
+    [row] = chips.owner.get(f"/runs/{run_id}/story")["commands"]
+    assert (row["verb"], row["subject"]) == ("Ran", "ls")

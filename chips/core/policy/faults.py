@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from chips.core.actions import Argument, Rule, When
 from chips.core.policy.matching import OPERATORS, fits_kind, words_of
-from chips.core.policy.steps import FILE_READ, FILE_WRITE, SHELL
+from chips.core.policy.steps import FILE_READ, FILE_WRITE, SHELL, common_kind
 
 _QUOTED = re.compile(r"""'[^']*'|"[^"$`]*"|\\.""")
 _HOST = r"(?:[\w*?.-]+|\[[0-9a-f:]+\])"
@@ -53,7 +53,7 @@ def _in_commands(rule: Rule, when: When) -> Iterator[str]:
         yield f"`starts_with` and `command` fit only shell commands, so `match` must fit {SHELL}."
     if when.command is not None and not when.command.strip():
         yield "`command` is empty."
-    if rule.match in (SHELL, "Bash"):
+    if common_kind(rule.match) == SHELL:
         if when.input is not None and not (
             isinstance(when.input, dict) and "command" in when.input
         ):

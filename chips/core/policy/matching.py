@@ -15,7 +15,15 @@ from chips.core.policy.conditions import (
     names_concern,
     same_json,
 )
-from chips.core.policy.steps import FILE_READ, FILE_WRITE, SHELL, Invocation, Reading, Step
+from chips.core.policy.steps import (
+    FILE_READ,
+    FILE_WRITE,
+    SHELL,
+    Invocation,
+    Reading,
+    Step,
+    common_kind,
+)
 from chips.core.policy.words import is_literal, program_name
 
 _ANYTHING = When()
@@ -31,7 +39,7 @@ def words_of(prefix: str) -> tuple[str, ...]:
 
 
 def fits_kind(rule: Rule, kind: str) -> bool:
-    match = SHELL if rule.match == "Bash" else rule.match
+    match = common_kind(rule.match)
     if match == kind and "[" not in match:
         return True
     if rule.decision == "allow":

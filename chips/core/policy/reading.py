@@ -10,7 +10,7 @@ from chips.core import wire
 from chips.core.actions import Action, Facts, Risk
 from chips.core.policy.places import MAX_PATH, locate
 from chips.core.policy.shell.walk import read_command
-from chips.core.policy.steps import SHELL, Concern, Reading, Step
+from chips.core.policy.steps import SHELL, Concern, Reading, Step, common_kind
 from chips.core.policy.surroundings import surroundings_of
 from chips.core.policy.tools import directories_in, is_patch, read_tool, strings_in
 
@@ -34,7 +34,7 @@ def read_action(
     if any(len(directory) > MAX_PATH for directory in directories):
         return _unread(action, risk, "its working directory is too long")
     command = _command_in(action.input)
-    if action.kind not in (SHELL, "Bash"):
+    if common_kind(action.kind) != SHELL:
         step = read_tool(action, around, directories | {here})
         if command and not step.guard and not is_patch(action.kind, command):
             # Another harness's name for its shell tool must not lead around the guard.
@@ -75,7 +75,7 @@ def _fits_a_rule(given: Any) -> bool:
 
 
 def _unread(action: Action, risk: tuple[Risk, ...], why: str) -> Reading:
-    kind = SHELL if action.kind == "Bash" else action.kind
+    kind = common_kind(action.kind)
     step = Step(text="", concerns=(Concern(None, why),))
     return Reading(action=action, kind=kind, risk=risk, steps=(step,), complete=False)
 

@@ -88,3 +88,8 @@ class Reading:
         action = self.action
         flagged = action.external or action.irreversible or action.money_usd is not None
         return flagged or bool(self.risk)
+
+
+def common_kind(kind: str) -> str:
+    """A hook in curl sends the tool's own name, and `Bash` is the shell."""
+    return SHELL if kind == "Bash" else kind

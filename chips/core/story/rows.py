@@ -4,6 +4,7 @@ from typing import Any
 
 from attrs import astuple, define, evolve, frozen
 
+from chips.core.policy.steps import common_kind
 from chips.core.presenting.asks import ending_of
 from chips.core.text import one_line, visible
 
@@ -91,7 +92,9 @@ class Row:
 
 
 def _verb(kind: str, happened: bool) -> str:
-    return next(verbs for start, verbs in _VERBS.items() if kind.startswith(start))[happened]
+    return next(verbs for start, verbs in _VERBS.items() if common_kind(kind).startswith(start))[
+        happened
+    ]
 
 
 def took_effect(happening: Happening) -> bool:

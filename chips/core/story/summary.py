@@ -3,7 +3,7 @@
 from collections import Counter
 from posixpath import relpath
 
-from chips.core.policy.steps import SHELL
+from chips.core.policy.steps import SHELL, common_kind
 from chips.core.story.rows import CALL_TYPES, Happening, Row, has_failed, row_of, took_effect
 from chips.core.text import one_line
 from chips.hooks.files import paths_in
@@ -30,7 +30,7 @@ class Summary:
         action = about.get("action", {}) if took_effect(happening) else {}
         self._counts["calls"] += row.type in CALL_TYPES
         for name, belongs in (
-            ("commands", action.get("kind") == SHELL),
+            ("commands", common_kind(action.get("kind", "")) == SHELL),
             ("refused", row.refused),
             ("questions", row.type == "question.ask"),
             ("unapproved", row.type == "step.unapproved"),
