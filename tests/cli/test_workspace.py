@@ -160,7 +160,10 @@ def test_following_the_log_prints_what_comes_next(cli, agent):
             process.kill()
 
 
-def test_an_export_is_the_whole_log_and_ends_at_the_verified_head(cli, agent):
+def test_an_export_is_the_whole_log_and_ends_at_the_verified_head(fresh, elsewhere):
+    # A workspace of its own: on the shared one, members have spaces that the owner cannot read.
+    cli, agent = elsewhere, Agent.of(fresh.owner, "Builder")
+    cli("login", fresh.owner.post("/pairing-codes")["url"])
     events = [json.loads(line) for line in cli("audit", "export").splitlines()]
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
     assert len(cli("log", "--since", "0").splitlines()) == len(events)
