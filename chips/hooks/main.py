@@ -150,6 +150,7 @@ def main() -> None:
         print(_usage(), "A harness runs it as a hook. `chips connect` installs it.", sep="\n")
         return
     if words[:1] == [preparing.AS_REPORTER]:
+        os.setsid()  # Here, because some builds of Python cannot spawn into a new session.
         from chips.hooks.reporter import report_on
 
         if conversation := hook.join(words[1:]):

@@ -60,8 +60,8 @@ def _start_reporter(conversation: Conversation) -> None:
         os.write(writing, encode(brief))
         silent = [(os.POSIX_SPAWN_OPEN, each, os.devnull, os.O_WRONLY, 0) for each in (1, 2)]
         files = [(os.POSIX_SPAWN_DUP2, reading, 0), *silent]
-        os.posix_spawn(command[0], command, os.environ, file_actions=files, setsid=True)
-    except (OSError, NotImplementedError):
+        os.posix_spawn(command[0], command, os.environ, file_actions=files)
+    except OSError:
         with conversation.memory as state:  # Hooks do its work, and the run has no lease.
             state["agent"] = None
     finally:
