@@ -75,7 +75,9 @@ class ThreadServer(Server):
 
         self._thread = Thread(target=run, daemon=True)
         self._thread.start()
-        ready.result(60)
+        if ready.exception(60):
+            self._thread.join()  # Or `stop` could catch it half gone.
+        ready.result()
 
     def now(self):
         return datetime.now(UTC) + timedelta(seconds=self.clock_ahead)
