@@ -112,9 +112,9 @@ def test_a_long_timeline_reaches_its_start_and_keeps_its_place_on_back(desktop, 
 def test_a_retired_harness_and_a_removed_person_keep_their_names(phone, chips, agent):
     reviewer = chips.owner.add(chips.owner.invite(), agent.space_id)
     reviewer.send("run.pause", run_id=agent.run_id)
-    chips.owner.delete(f"/people/{reviewer.id}")
     chips.owner.delete(f"/harnesses/{agent.id}")
     visit(phone, f"#/runs/{agent.run_id}")
+    chips.owner.delete(f"/people/{reviewer.id}")
     expect(phone.locator(".timeline").last).to_contain_text("Reviewer (removed)")
     phone.get_by_role("link", name="Claude Code (retired)").tap()
     expect(phone.get_by_role("heading", name="Claude Code (retired)")).to_be_visible()

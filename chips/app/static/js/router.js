@@ -95,7 +95,8 @@ class View {
       }, gap);
     };
     on("synced", soon, this.signal);
-    on("events", (events) => events.some(matters) && soon(), this.signal);
+    const renames = ({ type }) => type.startsWith("person.");
+    on("events", (events) => (events.some(matters) || events.some(renames)) && soon(), this.signal);
     let ticks = 0;
     on("tick", () => ++ticks % everySeconds === 0 && !document.hidden && soon(), this.signal);
     await drawing;

@@ -142,6 +142,7 @@ export class Timeline {
         row.detail?.length,
         row.seq,
         row.verb,
+        nameOf(row.by),
         row.ending?.words,
         row.delivered,
         row.mode && this.runIsOpen,
