@@ -7,7 +7,6 @@ import resource
 import socket
 import sys
 import time
-from math import inf
 
 import trio
 from hypercorn.config import Config
@@ -20,32 +19,24 @@ from chips.api.node import Node
 IDLE_SECONDS = 30.0
 IDLE_SECONDS_IN_A_CROWD = 2.0
 STALLED_SECONDS = 60.0
-_RECOUNT_SECONDS = 0.005
 _STDERR = 2
 
 
 class _Config(Config):
     def __init__(self) -> None:
         super().__init__()
-        self._most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
         self._dated: tuple[int, list[tuple[bytes, bytes]]] = 0, []
-        self._idle_seconds, self._counted_at = IDLE_SECONDS, -inf
 
     @property
     def keep_alive_timeout(self) -> float:  # type: ignore[override]
         """Read as each connection falls idle. The last quarter of the files must change hands
         quickly, or idle sockets would keep everyone else out."""
-        if (now := time.monotonic()) >= self._counted_at + _RECOUNT_SECONDS:
-            self._counted_at = now
-            self._idle_seconds = IDLE_SECONDS_IN_A_CROWD if self._is_crowded() else IDLE_SECONDS
-        return self._idle_seconds
-
-    def _is_crowded(self) -> bool:
         try:
             os.close(lowest_free := os.dup(_STDERR))
         except OSError:
-            return True
-        return 0 < 0.75 * self._most_files < lowest_free
+            return IDLE_SECONDS_IN_A_CROWD
+        limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        return IDLE_SECONDS_IN_A_CROWD if 0 < 0.75 * limit < lowest_free else IDLE_SECONDS
 
     def response_headers(self, protocol: str) -> list[tuple[bytes, bytes]]:
         """Only the date is among them, so they are made once a second."""
