@@ -86,9 +86,10 @@ class Errands:
             *("/approvals?q=zeppelin", "/questions", "/runs", "/runs?state=open"),
             *("/runs?q=zeppelin", "/events?since=0&limit=1000", "/events?last=100"),
             *("/prices", "/prices?model=gpt-5", "/spend", "/push"),
-            *("/approvals?order=answered", "/policy/suggestions", "/policy/file", "/groups"),
+            *("/approvals?order=answered", "/policy/file", "/groups"),
         )
         return {target: target for target in plain} | {
+            "/policy/suggestions": f"/policy/suggestions?harness_id={self.harness.id}",
             "/approvals/:id": approval,
             "/approvals/:id/wait?timeout=0": f"{approval}/wait?timeout=0",
             "/questions/:id": question,

@@ -12,13 +12,19 @@ _OPEN = """async (hash) => {
     const began = performance.now(), left = document.querySelector("main .screen");
     const isDrawn = (screen) => screen !== left && screen.contains(document.activeElement);
     location.hash = hash;
-    while (!isDrawn(document.querySelector("main .screen")))
+    while (!isDrawn(document.querySelector("main .screen"))) {
+        if (performance.now() - began > 10_000) return [null, null];
         await new Promise(requestAnimationFrame);
+    }
     await new Promise(setTimeout);
     return [performance.now() - began, document.querySelector("main h1").textContent];
 }"""
-_FIRST_CARD = """async () => {
-    while (!document.querySelector("article.card")) await new Promise(requestAnimationFrame);
+# A few asks are dealt as cards, and many as rows.
+_FIRST_ASK = """async () => {
+    while (!document.querySelector(".deck :is(article.card, .row-title)")) {
+        if (performance.now() > 10_000) return null;
+        await new Promise(requestAnimationFrame);
+    }
     await new Promise(setTimeout);
     return performance.now();
 }"""
@@ -47,6 +53,7 @@ def _timers(browser, errands):
 
     def show(fragment):
         ms, heading = page.evaluate(_OPEN, fragment)
+        assert heading, f"{fragment} never took the focus: {page.inner_text('main')[:300]}"
         assert heading not in ("Not found", "Not loaded"), page.inner_text("main")
         return ms
 
@@ -59,11 +66,12 @@ def _timers(browser, errands):
     def launch():
         page.goto("about:blank")
         page.goto(errands.server.url, wait_until="commit")
-        ms = page.evaluate(_FIRST_CARD)
+        ms = page.evaluate(_FIRST_ASK)
+        assert ms, f"The inbox showed no ask: {page.inner_text('body')[:300]}"
         page.locator("main :focus").wait_for()
         return ms
 
-    timers = {"launch, to the first card": launch}
+    timers = {"launch, to the first ask": launch}
     timers |= {name: partial(come_from_elsewhere, each) for name, each in fragments.items()}
     return {
         name: lambda time=time: [time() for _ in range(_SAMPLES)] for name, time in timers.items()
