@@ -72,7 +72,7 @@ def _refuse_constant(text: str) -> str:
     raise ValueError(f"JSON has no {text}")
 
 
-def _refuse_repeated_keys(pairs: list[tuple[str, object]]) -> Record:
+def refuse_repeated_keys(pairs: list[tuple[str, object]]) -> Record:
     # Readers disagree on which copy counts, so a card could show one and a harness run the other.
     fields = dict(pairs)
     if len(fields) < len(pairs):
@@ -88,7 +88,7 @@ class _Reading:
     def __init__(self, fraction: "Callable[[str], object]") -> None:
         self.parse_float = fraction
         self.parse_constant = _refuse_constant
-        self.object_pairs_hook = _refuse_repeated_keys
+        self.object_pairs_hook = refuse_repeated_keys
 
 
 def decode(data: bytes, fraction: "Callable[[str], object]" = Digits) -> Record:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import simplejson
 
+from chips.client.values import refuse_repeated_keys
 from chips.core.refusals import InvalidFrame, TooLarge
 
 MAX_BODY_BYTES = 8 * 1024 * 1024
@@ -25,14 +26,6 @@ def timestamp(moment: datetime) -> str:
     return moment.isoformat(timespec="milliseconds")[:23] + "Z"
 
 
-def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    # Readers disagree on which copy counts, so a card could show one and a harness run the other.
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        raise ValueError("an object gives the same key twice")
-    return fields
-
-
 def _read_fraction(text: str) -> Decimal | int:
     # 5e0 is written back as 5, so it is read as 5 is, within the same limit on digits.
     number = Decimal(text)
@@ -46,7 +39,7 @@ _escaping_encoder = simplejson.JSONEncoder(
 _quick_decoder = msgspec.json.Decoder(float_hook=Decimal)
 _decoder = simplejson.JSONDecoder(parse_float=Decimal)
 _wary_decoder = simplejson.JSONDecoder(
-    parse_float=_read_fraction, object_pairs_hook=_refuse_repeated_keys
+    parse_float=_read_fraction, object_pairs_hook=refuse_repeated_keys
 )
 
 
