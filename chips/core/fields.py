@@ -1,9 +1,12 @@
-"""The kinds of field in Chips's JSON. Each bound checks a value and describes itself."""
+"""The kinds of field in Chips's JSON.
+
+A bound's `check` gives a value's canonical form or raises ValueError; `json_schema` describes it.
+"""
 
 import re
 from datetime import timedelta
 from decimal import Decimal
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any
 
 import attrs
 from attrs import frozen
@@ -12,13 +15,6 @@ from chips.core.ids import ID_TAIL, read_id
 
 LONGEST_ASK = timedelta(days=7)
 KEYWORDS = ("owner", "any")
-
-
-class Bound(Protocol):
-    def check(self, value: Any) -> Any:
-        """Return the value in its canonical form, or raise ValueError."""
-
-    def json_schema(self) -> dict[str, Any]: ...
 
 
 @frozen
